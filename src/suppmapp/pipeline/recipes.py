@@ -57,12 +57,13 @@ class Recipes:
                 libraries.add(_DISTRIBUTIONS.get(top, top))
             elif module not in hashes and (described := self._describe(module)):
                 hashes[module] = described[0]
-                pending += described[1:]
+                pending += [*described[1:], module.rpartition(".")[0] or module]
         return [hashes[module] for module in sorted(hashes)], libraries
 
     def _describe(self, module: str) -> list[str]:
         if module not in self._modules:
-            path = os.path.join(_PACKAGE.parent, *module.split(".")) + ".py"
+            path = os.path.join(_PACKAGE.parent, *module.split("."))
+            path += "/__init__.py" if os.path.isdir(path) else ".py"
             self._modules[module] = self._ledger.remembered(path, _hash_and_imports).split()
         return self._modules[module]
 
