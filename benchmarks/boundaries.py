@@ -13,15 +13,15 @@ from pathlib import Path
 import numpy as np
 
 from suppmapp.arrays import Ints
+from suppmapp.boundaries.form.find import find_form
+from suppmapp.boundaries.novelty import novel_segments
+from suppmapp.boundaries.scores import inner_boundaries, score_boundaries
 from suppmapp.piece import Piece, Sections
 from suppmapp.reading.annotations import read_segments
-from suppmapp.reading.collection import list_entries
+from suppmapp.reading.collection.entries import list_entries
 from suppmapp.reading.read import read
+from suppmapp.repeats.hierarchy import aligned_hierarchy
 from suppmapp.representations.diagrams import snl_diagram
-from suppmapp.structure.hierarchy import aligned_hierarchy
-from suppmapp.tasks.boundary_scores import inner_boundaries, score_boundaries
-from suppmapp.tasks.form import find_form
-from suppmapp.tasks.novelty import novel_segments
 
 SHINGLE, THRESHOLD = 12, 0.05
 NOISE = 0.5  # at most, as a share of a step's strongest pitch class

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from suppmapp.arrays import Bools, Floats
-from suppmapp.reading.collection import list_entries
+from suppmapp.reading.collection.entries import list_entries
 from suppmapp.reading.read import read
 
 UNTUNED_WORKS = 150

@@ -15,13 +15,13 @@ import numpy as np
 
 from benchmarks.corpora import load
 from suppmapp.options.diagram_distance import DiagramDistanceOptions
+from suppmapp.repeats.hierarchy import aligned_hierarchy
 from suppmapp.representations.diagrams import se_diagram, snl_diagram
 from suppmapp.representations.subhierarchies import subhierarchies
-from suppmapp.structure.hierarchy import aligned_hierarchy
-from suppmapp.tasks.diagram_distance import diagram_distance
-from suppmapp.tasks.hierarchy_distance import hierarchy_distance, subhierarchy_distance
-from suppmapp.tasks.ranking import Ranking, rank_matrix
-from suppmapp.tasks.versions import mutual_neighbours, score_versions
+from suppmapp.versions.distances.diagrams import diagram_distance
+from suppmapp.versions.distances.hierarchies import hierarchy_distance, subhierarchy_distance
+from suppmapp.versions.ranking import Ranking, rank_matrix
+from suppmapp.versions.scores import mutual_neighbours, score_versions
 
 SETTINGS = list(itertools.product((6, 12), (0.01, 0.02, 0.03, 0.04, 0.05)))
 

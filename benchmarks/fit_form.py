@@ -1,4 +1,4 @@
-"""Fit the weights of method `structure`'s boundaries, and rewrite `form_weights.py`.
+"""Fit the weights of method `structure`'s boundaries, and rewrite `weights.py`.
 
     python -m benchmarks.fit_form COLLECTIONS_DIR
 
@@ -14,10 +14,10 @@ import numpy as np
 
 from benchmarks.boundaries import Labelled, labelled_pieces
 from suppmapp.arrays import Floats, Ints
-from suppmapp.tasks import form_model
-from suppmapp.tasks.form_cues import LONGEST, Cues, first_cues, run_ends, second_cues
-from suppmapp.tasks.form_model import Network, section_chances
-from suppmapp.tasks.form_similarity import into_bars
+from suppmapp.boundaries.form import model as form_model
+from suppmapp.boundaries.form.cues import LONGEST, Cues, first_cues, run_ends, second_cues
+from suppmapp.boundaries.form.model import Network, section_chances
+from suppmapp.boundaries.form.similarity import into_bars
 
 HEADER = '''"""Weights of the two readings of form. Written by `python -m benchmarks.fit_form`."""
 
@@ -146,7 +146,7 @@ def fit_both(pieces: list[tuple[Labelled, float]]) -> list[Network]:
 
 
 def as_module(networks: list[Network]) -> str:
-    """Return the text of `form_weights.py`."""
+    """Return the text of `weights.py`."""
     text = [HEADER, "NETWORKS = ["]
     for network in networks:
         text.append("    {")
@@ -165,7 +165,7 @@ def main() -> None:
     for name, grid, weight, stride in TRAINING:
         tuning = [each for each in labelled_pieces(folder / name, grid=grid) if each.tuning]
         pieces += [(each, weight) for each in tuning[::stride]]
-    target = Path(form_model.__file__).with_name("form_weights.py")
+    target = Path(form_model.__file__).with_name("weights.py")
     target.write_text(as_module(fit_both(pieces)), encoding="utf-8")
     print(f"Fitted to {len(pieces)} examples and wrote {target}")
 

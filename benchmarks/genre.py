@@ -14,12 +14,12 @@ from music21.common.pathTools import getCorpusFilePath
 
 from benchmarks.corpora import Item, held_out, load
 from suppmapp.arrays import Floats
+from suppmapp.genre.classify import classify_genres
+from suppmapp.genre.clusters import cluster_pieces
 from suppmapp.options.genre import GenreOptions
-from suppmapp.reading.collection import list_entries
+from suppmapp.reading.collection.entries import list_entries
 from suppmapp.reading.read import read
 from suppmapp.representations.profile import PROFILE_PARTS, structure_profile
-from suppmapp.tasks.clusters import cluster_pieces
-from suppmapp.tasks.genre import classify_genres
 from suppmapp.transformer import MappTransformer
 
 Genres = Mapping[str, list[Item]]

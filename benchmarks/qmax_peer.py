@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.alignment import Search, mean_precision
 from benchmarks.corpora import Item, load
 from suppmapp.arrays import Floats
-from suppmapp.tasks.ranking import Ranking
+from suppmapp.versions.ranking import Ranking
 
 
 def qmax(items: list[Item], python: Path) -> tuple[Floats, float]:

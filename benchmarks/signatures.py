@@ -14,12 +14,12 @@ import numpy as np
 
 from benchmarks.corpora import Item, held_out, load
 from benchmarks.distances import ranked
-from suppmapp.reading.audio import read_mfcc
-from suppmapp.reading.collection import list_entries
+from suppmapp.reading.audio.recordings import read_mfcc
+from suppmapp.reading.collection.entries import list_entries
 from suppmapp.representations.signature import BEAT_SECONDS, FRAME_SECONDS, signature
-from suppmapp.tasks.ranking import Ranking
-from suppmapp.tasks.signature_similarity import signature_distance
-from suppmapp.tasks.versions import mutual_neighbours, score_versions
+from suppmapp.versions.distances.signatures import signature_distance
+from suppmapp.versions.ranking import Ranking
+from suppmapp.versions.scores import mutual_neighbours, score_versions
 
 
 def report(name: str, items: list[Item], step_seconds: float) -> None:

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import soundfile
 
-from suppmapp.reading.collection import list_entries
+from suppmapp.reading.collection.entries import list_entries
 
 SOUNDFONTS = [Path("/usr/share/sounds/sf2") / name for name in ("FluidR3_GM.sf2", "TimGM6mb.sf2")]
 SAMPLE_RATE = 22_050

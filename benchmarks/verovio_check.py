@@ -12,7 +12,8 @@ from xml.etree import ElementTree
 import numpy as np
 import verovio
 
-from suppmapp.reading import humdrum, kern
+from suppmapp.reading.notation.humdrum import kern
+from suppmapp.reading.notation.humdrum import spines as humdrum
 
 COLLECTIONS = ("mazurkas", "mozart", "editions")
 MEI = "{http://www.music-encoding.org/ns/mei}"

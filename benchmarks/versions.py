@@ -13,13 +13,13 @@ import numpy as np
 
 from benchmarks.corpora import Item, held_out, load, transposed, untuned, with_versions
 from suppmapp.arrays import Floats
+from suppmapp.repeats.hierarchy import aligned_hierarchy
 from suppmapp.representations.diagrams import snl_diagram
 from suppmapp.representations.fingerprint import fingerprint, fingerprint_distances
 from suppmapp.representations.frobenius import frobenius_distances, quantise
 from suppmapp.representations.mapp import mapp
-from suppmapp.structure.hierarchy import aligned_hierarchy
-from suppmapp.tasks.ranking import rank
-from suppmapp.tasks.versions import VersionScores, mutual_neighbours, score_versions
+from suppmapp.versions.ranking import rank
+from suppmapp.versions.scores import VersionScores, mutual_neighbours, score_versions
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from suppmapp.structure.hierarchy import Hierarchy
+from suppmapp.repeats.hierarchy import Hierarchy
 
 
 def reference_rows(path):

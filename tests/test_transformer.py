@@ -9,9 +9,9 @@ from suppmapp.errors import ParameterError
 from suppmapp.options.mapp import MappOptions
 from suppmapp.options.snl import SnlOptions
 from suppmapp.piece import Piece
+from suppmapp.repeats.hierarchy import aligned_hierarchy
 from suppmapp.representations.diagrams import snl_diagram
 from suppmapp.representations.mapp import mapp
-from suppmapp.structure.hierarchy import aligned_hierarchy
 from suppmapp.transformer import MappTransformer
 
 

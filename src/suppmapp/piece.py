@@ -1,13 +1,11 @@
 """A piece as every reader returns it: features on a grid of steps, tied to the user's own time."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import Any
 
-from suppmapp.arrays import Floats, Ints
-
-# What a step is: a notated beat, a beat from the user's file, a tracked beat, or a fixed frame.
-Grid = Literal["notated", "given", "estimated", "frames"]
+from suppmapp.arrays import Floats
+from suppmapp.timeline import Timeline
 
 MAX_STEPS = 50_000
 
@@ -25,25 +23,42 @@ class Sections:
 
 
 @dataclass(frozen=True)
-class Piece:
-    """One piece of music.
+class _Features:
+    chroma: Floats  # declared apart so that it is a piece's first argument
+
+
+@dataclass(frozen=True)
+class Piece(Timeline, _Features):
+    """One piece of music: features on a `Timeline`, whose attributes it has too.
 
     Attributes:
         chroma: (12, steps) with C first, or (dimensions, steps) for other features.
-        grid: What a step is.
-        seconds: (steps + 1,) edges of the steps, where the piece has real time.
-        bars: (steps,) written number of the bar in which each step starts, where there are bars.
-        beats: (steps,) place of each step in its bar, in steps; 1.0 is the downbeat.
         sections: The section labels written in the file. They are truth: no method may see them.
         title: As the file gives it.
-        remarks: What the reader had to assume, such as how it took a mistyped chord.
+        notes: (notes, 3) onset and end in steps, and MIDI pitch; for scores and MIDI.
+        bass: (12, steps) chroma of the bass alone; for recordings and NNLS chroma.
+        melody: (12, steps) chroma of the leading voice alone; for recordings.
+        timbre: (coefficients, steps) MFCCs without the level; for recordings.
+        level: (steps,) in decibels below the loudest step; for recordings and NNLS chroma.
     """
 
-    chroma: Floats
-    grid: Grid = "notated"
-    seconds: Floats | None = None
-    bars: Ints | None = None
-    beats: Floats | None = None
     sections: Sections | None = None
     title: str = ""
-    remarks: tuple[str, ...] = ()
+    _: KW_ONLY
+    notes: Floats | None = None
+    bass: Floats | None = None
+    melody: Floats | None = None
+    timbre: Floats | None = None
+    level: Floats | None = None
+
+    @classmethod
+    def on(
+        cls, timeline: Timeline, chroma: Floats, *, remarks: tuple[str, ...] = (), **more: Any
+    ) -> "Piece":
+        """Return the piece that has these features, (dimensions, steps), on a timeline."""
+        times: dict[str, Any] = vars(timeline) | {"remarks": timeline.remarks + remarks}
+        return cls(chroma, **times, **more)
+
+    @property
+    def steps(self) -> int:
+        return self.chroma.shape[1]

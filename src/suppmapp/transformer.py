@@ -16,9 +16,9 @@ from suppmapp.errors import ParameterError, SuppmappError, require
 from suppmapp.options.mapp import Centre, KernelName, MappOptions, WeightName, Width
 from suppmapp.options.snl import Normalisation, SnlOptions
 from suppmapp.piece import Piece
+from suppmapp.repeats.hierarchy import Hierarchy, aligned_hierarchy
 from suppmapp.representations.diagrams import snl_diagram
 from suppmapp.representations.mapp import mapp
-from suppmapp.structure.hierarchy import Hierarchy, aligned_hierarchy
 
 Pieces = Iterable[Piece | Hierarchy | ArrayLike]
 

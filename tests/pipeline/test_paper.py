@@ -12,7 +12,7 @@ import pytest
 from suppmapp import SuppmappError
 from suppmapp.pipeline import downloads
 from suppmapp.pipeline.task import file_digest
-from suppmapp.reading.collection import list_entries
+from suppmapp.reading.collection.entries import list_entries
 
 
 @pytest.fixture

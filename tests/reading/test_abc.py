@@ -4,8 +4,8 @@ import pytest
 from notation_helpers import heard, totals
 
 from suppmapp.errors import InputError, LimitError
-from suppmapp.reading import scores
-from suppmapp.reading.collection import list_entries
+from suppmapp.reading.collection.entries import list_entries
+from suppmapp.reading.notation import scores
 
 HEADER = "X:1\nT:Air\nM:4/4\nL:1/4\nK:C\n"
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from suppmapp import InputError, LimitError, Piece, read
 from suppmapp.reading.annotations import read_beats, read_segments
 from suppmapp.reading.chords import pitch_classes
-from suppmapp.reading.timeline import average_frames
+from suppmapp.reading.steps import average_frames
 
 HALF_SECONDS = Piece(np.ones((12, 200)), "frames", np.arange(201) / 2)
 

@@ -7,8 +7,8 @@ import soundfile
 
 from suppmapp import InputError, LimitError, read
 from suppmapp.options.reading import ReadingOptions
-from suppmapp.reading import audio_stream
-from suppmapp.reading.audio import read_mfcc
+from suppmapp.reading.audio import stream as audio_stream
+from suppmapp.reading.audio.recordings import read_mfcc
 
 TUNE = [60, 64, 67, 71, 69, 65, 62, 55]
 CLASSES = [pitch % 12 for pitch in TUNE]

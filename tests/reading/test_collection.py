@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from suppmapp.errors import InputError
-from suppmapp.reading.collection import Entry, list_entries
+from suppmapp.reading.collection.entries import Entry, list_entries
 
 
 def make(folder, *names, sheet=None, text=""):

@@ -5,9 +5,9 @@ import pytest
 
 from suppmapp import InputError, LimitError, read
 from suppmapp.options.reading import ReadingOptions
-from suppmapp.reading.collection import list_entries
-from suppmapp.reading.features_datacos import read_mfcc
+from suppmapp.reading.collection.entries import list_entries
 from suppmapp.reading.formats import mfcc_source
+from suppmapp.reading.tables.datacos import read_mfcc
 
 PITCHES = ["C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B"]
 

@@ -2,7 +2,7 @@ import pytest
 from notation_helpers import NAMES, heard
 
 from suppmapp.errors import InputError
-from suppmapp.reading import jazz
+from suppmapp.reading.notation.humdrum import jazz
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from notation_helpers import heard, totals
 
 from suppmapp.errors import InputError, LimitError
-from suppmapp.reading import jazz, kern
+from suppmapp.reading.notation.humdrum import jazz, kern
 
 
 def humdrum(text):
@@ -236,7 +236,7 @@ def test_damaged_files_give_a_piece_or_our_error(path, valid, edits, repeats):
 
 
 def test_reading_needs_no_heavy_library():
-    code = "import sys, suppmapp.reading.kern; print({'music21', 'scipy'} & set(sys.modules))"
+    code = f"import sys, {kern.__name__}; " + "print({'music21', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

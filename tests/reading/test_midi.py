@@ -7,7 +7,7 @@ import symusic
 from suppmapp import InputError, LimitError, read
 from suppmapp.options.reading import ReadingOptions
 from suppmapp.reading.annotations import read_segments
-from suppmapp.reading.collection import list_entries
+from suppmapp.reading.collection.entries import list_entries
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from notation_helpers import heard, totals
 
 import suppmapp
 from suppmapp.errors import InputError, LimitError
-from suppmapp.reading import scores
+from suppmapp.reading.notation import scores
 
 CORPUS = Path(music21.__file__).parent / "corpus"
 OPEN = '<barline location="left"><repeat direction="forward"/></barline>'

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from suppmapp.errors import LimitError
-from suppmapp.reading.unfolding import Signs, ending_numbers, mark_direction, unfold
+from suppmapp.reading.notation.unfolding import Signs, ending_numbers, mark_direction, unfold
 
 
 def signs_of(score):

@@ -8,11 +8,11 @@ import pytest
 from suppmapp.options.mapp import MappOptions
 from suppmapp.options.snl import SnlOptions
 from suppmapp.piece import Piece, Sections
+from suppmapp.repeats.hierarchy import hierarchy_from_sdm
+from suppmapp.repeats.sdm import self_dissimilarity
 from suppmapp.report.pictures import GRID, MAX_MARKS, MAX_ROWS, describe_piece, pack
 from suppmapp.representations.diagrams import snl_diagram
 from suppmapp.representations.mapp import mapp
-from suppmapp.structure.hierarchy import hierarchy_from_sdm
-from suppmapp.structure.sdm import self_dissimilarity
 
 
 def melody(pitches):

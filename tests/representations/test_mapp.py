@@ -10,8 +10,8 @@ from suppmapp.options.snl import SnlOptions
 from suppmapp.representations.diagrams import se_diagram, snl_diagram
 from suppmapp.representations.mapp import mapp
 from suppmapp.representations.supp import Supp
-from suppmapp.tasks.ranking import rank_matrix
-from suppmapp.tasks.versions import mutual_neighbours, score_versions
+from suppmapp.versions.ranking import rank_matrix
+from suppmapp.versions.scores import mutual_neighbours, score_versions
 
 ROWS = [(2, (0, 7, 50)), (3, (10, 13, 90)), (21, (5, 60)), (40, (0, 55))]
 HIERARCHY = hierarchy_of(ROWS, 100)

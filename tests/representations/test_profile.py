@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from suppmapp.errors import ParameterError
-from suppmapp.reading.collection import list_entries
+from suppmapp.genre.classify import classify_genres
+from suppmapp.reading.collection.entries import list_entries
 from suppmapp.reading.read import read
 from suppmapp.representations import profile
 from suppmapp.representations.profile import PROFILE_PARTS, PROFILE_SIZE, structure_profile
-from suppmapp.tasks.genre import classify_genres
 
 
 def random_piece(seed, steps):

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from suppmapp.errors import LimitError, ParameterError
 from suppmapp.options.signature import SignatureOptions
-from suppmapp.reading.audio import read_mfcc
+from suppmapp.reading.audio.recordings import read_mfcc
 from suppmapp.representations.signature import (
     BEAT_SECONDS,
     Signature,

@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from suppmapp.cli.terminal import printable, say, say_json, say_table
-from suppmapp.clock import Clock
 from suppmapp.options.alignment import AlignmentOptions
 from suppmapp.piece import Piece
 from suppmapp.representations.fingerprint import fingerprint, fingerprint_distances
-from suppmapp.tasks.alignment import align, prepare
+from suppmapp.versions.alignment.align import align, prepare
 
 
 def compare_pieces(
@@ -24,7 +23,7 @@ def compare_pieces(
     is_version = bool(alignment.distance <= limit)
     prints = [fingerprint(piece.chroma)[None] for piece in pieces]
     structure = fingerprint_distances(*prints).item() if all(one.any() for one in prints) else None
-    here, there = map(Clock.of, pieces)
+    here, there = pieces
     passages = [(row[:2], row[2:]) for row in alignment.passages.tolist()]
     if figure:
         from suppmapp.plots.figures import comparison

@@ -2,16 +2,15 @@
 
 from pathlib import Path
 
+from suppmapp.boundaries.form.find import find_form
 from suppmapp.cli.terminal import printable, say, say_json, say_table
-from suppmapp.clock import Clock
 from suppmapp.piece import Piece
-from suppmapp.tasks.form import find_form
 
 
 def show_piece(
     piece: Piece, name: str, figure: Path | None, as_json: bool, *, shingle: int, threshold: float
 ) -> None:
-    form, clock = find_form(piece.chroma, beats=piece.beats), Clock.of(piece)
+    form = find_form(piece.chroma, beats=piece.beats)
     title, steps = piece.title or name, piece.chroma.shape[1]
     if figure:
         from suppmapp.plots.figures import overview
@@ -23,7 +22,7 @@ def show_piece(
     if as_json:
         levels = {
             level: [
-                {"label": label, **clock.span(*span)._asdict()} for label, span in found.spans()
+                {"label": label, **piece.span(*span)._asdict()} for label, span in found.spans()
             ]
             for level, found in (("coarse", form.coarse), ("fine", form.fine))
         }
@@ -38,7 +37,7 @@ def show_piece(
         (
             (
                 label,
-                clock.words(start, end),
+                piece.words(start, end),
                 " ".join(phrase.lower() for phrase, span in phrases if start <= span[0] < end),
             )
             for label, (start, end) in form.coarse.spans()

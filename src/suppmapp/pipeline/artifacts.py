@@ -110,4 +110,7 @@ def _rebuild(kind: Any, arrays: Mapping[str, Any], name: str) -> Any:
     )
 
 
-_fields = cache(typing.get_type_hints)
+@cache
+def _fields(kind: Any) -> dict[str, Any]:
+    hints = typing.get_type_hints(kind)
+    return {field.name: hints[field.name] for field in dataclasses.fields(kind)}

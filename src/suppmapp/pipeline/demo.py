@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from suppmapp.reading.collection import Entry
+from suppmapp.reading.collection.entries import Entry
 
 DEMO = "demo"
 

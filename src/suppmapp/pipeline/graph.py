@@ -12,7 +12,7 @@ from suppmapp.pipeline.ledger import Ledger
 from suppmapp.pipeline.recipes import Recipes
 from suppmapp.pipeline.stages import ALIGNMENT, COMPARISONS, INDEX, PASSAGES, PIECE_STAGES
 from suppmapp.pipeline.task import Recipe, Source, Stage, Task, digest
-from suppmapp.reading.collection import Entry
+from suppmapp.reading.collection.entries import Entry
 from suppmapp.reading.formats import NOTATION_READERS, READERS, mfcc_source
 
 # Above this many pieces, rankings keep only their heads and MaPPs are compared by sketches.

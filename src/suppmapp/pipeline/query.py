@@ -49,7 +49,10 @@ class Built:
         found = self._by_index(piece, "fingerprints", "fingerprint:fingerprint_distances")
         if method == "structure":
             return found
-        from suppmapp.tasks.alignment import alignment_distance, prepare  # Numba is slow to load
+        from suppmapp.versions.alignment.align import (  # Numba is slow to load
+            alignment_distance,
+            prepare,
+        )
 
         options = self.settings.alignment
         harmony = self._by_index(piece, "harmony", "harmony:harmony_distances")

@@ -39,5 +39,7 @@ def load(path: str | PathLike[str]) -> Any:
         raise InputError("is damaged; `snakemake` makes it again", path) from None
     if "neighbours" not in arrays:
         return arrays
-    ranking = artifacts.resolve("tasks.ranking:Ranking")(arrays["neighbours"], arrays["distances"])
+    ranking = artifacts.resolve("versions.ranking:Ranking")(
+        arrays["neighbours"], arrays["distances"]
+    )
     return arrays["ids"].tolist(), ranking

@@ -16,7 +16,7 @@ from suppmapp.pipeline.recipes import Recipes
 from suppmapp.pipeline.reports import Reports, genre_table, table, writes
 from suppmapp.pipeline.stages import METRICS, PAPER_FIGURE, PAPER_TABLE, PIECE_STAGES, TABLES
 from suppmapp.pipeline.task import Task
-from suppmapp.reading.collection import Entry, list_entries
+from suppmapp.reading.collection.entries import Entry, list_entries
 from suppmapp.reading.formats import READERS
 
 DATA = Path("data")

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
-from suppmapp.clock import minutes
 from suppmapp.piece import Piece
+from suppmapp.timeline import minutes
 
 # Okabe and Ito's palette, without its black.
 COLOURS = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442"

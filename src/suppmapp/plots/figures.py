@@ -4,15 +4,15 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from suppmapp.boundaries.form.find import find_form
 from suppmapp.piece import Piece
 from suppmapp.plots import panels
+from suppmapp.repeats.hierarchy import aligned_hierarchy, hierarchy_from_sdm
+from suppmapp.repeats.sdm import self_dissimilarity
 from suppmapp.representations.diagrams import snl_diagram
 from suppmapp.representations.mapp import mapp
 from suppmapp.representations.supp import Supp
-from suppmapp.structure.hierarchy import aligned_hierarchy, hierarchy_from_sdm
-from suppmapp.structure.sdm import self_dissimilarity
-from suppmapp.tasks.alignment import align, prepare
-from suppmapp.tasks.form import find_form
+from suppmapp.versions.alignment.align import align, prepare
 
 
 def overview(

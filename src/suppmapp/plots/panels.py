@@ -6,15 +6,15 @@ import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 
 from suppmapp.arrays import Floats
+from suppmapp.boundaries.form.find import Form
 from suppmapp.options.mapp import MappOptions
 from suppmapp.piece import Piece
 from suppmapp.plots.axes import COLOURS, given_or_new, label_time
+from suppmapp.repeats.hierarchy import Hierarchy
+from suppmapp.repeats.sdm import Sdm
 from suppmapp.representations.diagrams import SnlDiagram, se_diagram
 from suppmapp.representations.supp import Supp
-from suppmapp.structure.hierarchy import Hierarchy
-from suppmapp.structure.sdm import Sdm
-from suppmapp.tasks.alignment import Alignment
-from suppmapp.tasks.form import Form
+from suppmapp.versions.alignment.align import Alignment
 
 # More shapes than this cannot be told apart, and make vector files unusably large.
 _MOST_SHAPES = 20_000

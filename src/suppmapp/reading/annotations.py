@@ -12,8 +12,9 @@ import numpy as np
 from suppmapp.arrays import Floats, Ints
 from suppmapp.errors import InputError
 from suppmapp.piece import Piece, Sections
-from suppmapp.reading.tables import SPACES, Row, parse_number, read_numeric_rows
-from suppmapp.reading.timeline import Timeline, check_steps, edges_from_starts, to_steps
+from suppmapp.reading.delimited import SPACES, Row, parse_number, read_numeric_rows
+from suppmapp.reading.steps import check_steps, edges_from_starts, to_steps
+from suppmapp.timeline import Timeline
 
 # Gaps and overlaps this short come from rounding or from the mouse.
 SLACK_SECONDS = 0.05
@@ -53,7 +54,7 @@ def read_beats(path: Path) -> Timeline:
         raise InputError("a beats file needs at least two times in seconds, one to a line", path)
     check_steps(len(beats), path)
     edges = edges_from_starts(np.array([beat.start for beat in beats]))
-    return Timeline(edges, "given", *_bars_and_beats([beat.label for beat in beats]))
+    return Timeline("given", edges, *_bars_and_beats([beat.label for beat in beats]))
 
 
 def read_intervals(path: Path) -> list[Event]:

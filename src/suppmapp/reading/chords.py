@@ -13,7 +13,8 @@ from suppmapp.options.reading import ReadingOptions
 from suppmapp.piece import Piece
 from suppmapp.reading.annotations import read_intervals
 from suppmapp.reading.chroma import chroma_from_notes
-from suppmapp.reading.timeline import Timeline, choose_timeline, to_steps
+from suppmapp.reading.steps import choose_timeline, to_steps
+from suppmapp.timeline import Timeline
 
 UNKNOWN_CHORD = "X"
 NO_CHORD = ("N", "NC", "N.C.")
@@ -54,14 +55,14 @@ def read(path: Path, *, beats: Timeline | None, options: ReadingOptions) -> Piec
     timeline = choose_timeline(duration, path, beats=beats, frame_seconds=options.frame_seconds)
     starts, ends, pitches = np.reshape(notes, (-1, 3)).T
     chroma = chroma_from_notes(
-        to_steps(starts, timeline.seconds),
-        to_steps(ends, timeline.seconds),
+        to_steps(starts, timeline.edges),
+        to_steps(ends, timeline.edges),
         pitches,
         timeline.steps,
     )
     unknown = sum(interval.label == UNKNOWN_CHORD for interval in intervals)
     remarks = (f"unknown chords (X) are taken as silence: {unknown}",) if unknown else ()
-    return timeline.piece(chroma, remarks=remarks)
+    return Piece.on(timeline, chroma, remarks=remarks)
 
 
 @lru_cache(maxsize=4096)

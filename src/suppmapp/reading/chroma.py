@@ -26,3 +26,9 @@ def chroma_from_notes(onsets: ArrayLike, ends: ArrayLike, pitches: ArrayLike, st
     sounding = tally(signs).cumsum(axis=1) - tally(signs * (times - whole))
     # Rounding makes equal music equal wherever it stands, and silence exactly zero.
     return np.abs(sounding.round(8))
+
+
+def note_table(onsets: Floats, ends: Floats, pitches: ArrayLike) -> Floats:
+    """Return `Piece.notes`: the notes that sound within the steps, by onset and then by pitch."""
+    notes = np.column_stack([onsets, ends, pitches])[ends > onsets].round(6).astype(np.float32)
+    return notes[np.lexsort((notes[:, 1], notes[:, 2], notes[:, 0]))]

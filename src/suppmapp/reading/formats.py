@@ -14,9 +14,11 @@ from suppmapp.errors import InputError
 
 # Written music, which has its own beats: `read(path, *, repeats, tune) -> Piece`.
 NOTATION_READERS = {
-    **dict.fromkeys((".krn", ".kern"), "suppmapp.reading.kern"),
-    ".jazz": "suppmapp.reading.jazz",
-    **dict.fromkeys((".xml", ".musicxml", ".mxl", ".abc", ".mei"), "suppmapp.reading.scores"),
+    **dict.fromkeys((".krn", ".kern"), "suppmapp.reading.notation.humdrum.kern"),
+    ".jazz": "suppmapp.reading.notation.humdrum.jazz",
+    **dict.fromkeys(
+        (".xml", ".musicxml", ".mxl", ".abc", ".mei"), "suppmapp.reading.notation.scores"
+    ),
 }
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aif", ".aiff")
@@ -25,9 +27,9 @@ AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aif", ".ai
 TIMED_READERS = {
     **dict.fromkeys((".mid", ".midi"), "suppmapp.reading.midi"),
     ".lab": "suppmapp.reading.chords",
-    **dict.fromkeys((".csv", ".npy"), "suppmapp.reading.features"),
-    ".h5": "suppmapp.reading.features_datacos",
-    **dict.fromkeys(AUDIO_SUFFIXES, "suppmapp.reading.audio"),
+    **dict.fromkeys((".csv", ".npy"), "suppmapp.reading.tables.features"),
+    ".h5": "suppmapp.reading.tables.datacos",
+    **dict.fromkeys(AUDIO_SUFFIXES, "suppmapp.reading.audio.recordings"),
 }
 
 READERS = NOTATION_READERS | TIMED_READERS

@@ -15,7 +15,7 @@ from scipy.io.matlab import MatReadError
 from scipy.sparse import issparse
 
 from suppmapp.errors import InputError, LimitError
-from suppmapp.structure.hierarchy import Hierarchy
+from suppmapp.repeats.hierarchy import Hierarchy
 
 MAX_CELLS = 1_000_000_000
 

@@ -11,8 +11,9 @@ from suppmapp.arrays import Floats, Ints
 from suppmapp.errors import InputError
 from suppmapp.options.reading import ReadingOptions
 from suppmapp.piece import Piece
-from suppmapp.reading.chroma import chroma_from_notes
-from suppmapp.reading.timeline import Timeline, check_steps, choose_timeline, to_steps
+from suppmapp.reading.chroma import chroma_from_notes, note_table
+from suppmapp.reading.steps import check_steps, choose_timeline, to_steps
+from suppmapp.timeline import Timeline
 
 # symusic's own type for a score declares none of its attributes.
 Score = Any
@@ -39,18 +40,23 @@ def read(path: Path, *, beats: Timeline | None, options: ReadingOptions) -> Piec
         steps = math.ceil(quarters.max(initial=0))
         check_steps(steps, path)
         edges = np.arange(steps + 1.0)
-        timeline = Timeline(_to_seconds(edges, score), "notated", *_bars(edges[:-1], score))
-        return timeline.piece(chroma_from_notes(quarters[0], quarters[1], pitches, steps))
+        timeline = Timeline("notated", _to_seconds(edges, score), *_bars(edges[:-1], score))
+        return _played(timeline, quarters[0], quarters[1], pitches)
 
     seconds = _to_seconds(quarters, score)
     duration = seconds.max(initial=0)
     timeline = choose_timeline(duration, path, beats=beats, frame_seconds=options.frame_seconds)
     if beats is None and options.steps == "beats":
-        from suppmapp.reading.audio_beats import beats_from_notes
+        from suppmapp.reading.audio.beats import beats_from_notes
 
         timeline = beats_from_notes(seconds[0], velocities, fallback=timeline)
-    onsets, ends = to_steps(seconds, timeline.seconds)
-    return timeline.piece(chroma_from_notes(onsets, ends, pitches, timeline.steps))
+    onsets, ends = to_steps(seconds, timeline.edges)
+    return _played(timeline, onsets, ends, pitches)
+
+
+def _played(timeline: Timeline, onsets: Floats, ends: Floats, pitches: Ints) -> Piece:
+    chroma = chroma_from_notes(onsets, ends, pitches, timeline.steps)
+    return Piece.on(timeline, chroma, notes=note_table(onsets, ends, pitches))
 
 
 def is_notated(ticks: Ints, ticks_per_quarter: int) -> bool:

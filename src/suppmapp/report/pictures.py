@@ -13,9 +13,9 @@ import numpy as np
 from suppmapp.arrays import Floats, Ints
 from suppmapp.options.mapp import MappOptions
 from suppmapp.piece import Piece, Sections
+from suppmapp.repeats.hierarchy import Hierarchy
+from suppmapp.repeats.sdm import Sdm
 from suppmapp.representations.diagrams import SnlDiagram
-from suppmapp.structure.hierarchy import Hierarchy
-from suppmapp.structure.sdm import Sdm
 
 MAX_MARKS = 1500  # lines or points that are drawn exactly; more are merged on a grid
 GRID = 200

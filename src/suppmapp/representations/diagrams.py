@@ -9,7 +9,7 @@ from suppmapp.arrays import Floats, Ints
 from suppmapp.options.snl import SnlOptions
 
 if TYPE_CHECKING:
-    from suppmapp.structure.hierarchy import Hierarchy
+    from suppmapp.repeats.hierarchy import Hierarchy
 
 
 @dataclass(frozen=True)

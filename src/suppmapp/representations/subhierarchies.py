@@ -11,7 +11,7 @@ from suppmapp.arrays import Ints
 from suppmapp.errors import LimitError
 
 if TYPE_CHECKING:
-    from suppmapp.structure.hierarchy import Hierarchy
+    from suppmapp.repeats.hierarchy import Hierarchy
 
 MAX_REPEATS = 50_000
 MAX_INNER_REPEATS = 50_000_000

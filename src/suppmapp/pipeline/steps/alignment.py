@@ -9,8 +9,8 @@ import numpy as np
 from suppmapp.pipeline.steps.common import earlier_arrays, load
 from suppmapp.pipeline.steps.compare import places_now, ranking_of
 from suppmapp.pipeline.task import Task
-from suppmapp.tasks.alignment import align, alignment_distance, prepare
-from suppmapp.tasks.ranking import rank_pairs
+from suppmapp.versions.alignment.align import align, alignment_distance, prepare
+from suppmapp.versions.ranking import rank_pairs
 
 _PREPARED_AT_ONCE = 16_384
 

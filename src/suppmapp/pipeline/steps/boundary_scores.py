@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from suppmapp.boundaries.scores import inner_boundaries, score_boundaries
 from suppmapp.piece import Piece, Sections
 from suppmapp.pipeline.steps.boundary_tables import METHOD_OF_STAGE
 from suppmapp.pipeline.steps.common import csv_text, for_each_piece
 from suppmapp.pipeline.task import Task
-from suppmapp.tasks.boundary_scores import inner_boundaries, score_boundaries
 
 _HEADER = "method", "pieces", "precision", "recall", "f_measure", "strict_f_measure"
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from suppmapp.clock import Clock, Moment, Span
 from suppmapp.piece import Piece
 from suppmapp.pipeline.steps.common import csv_text, for_each_piece
 from suppmapp.pipeline.task import Task
+from suppmapp.timeline import Moment, Span, Timeline
 
 METHOD_OF_STAGE = {"novelty": "mapp", "form": "structure"}
 
@@ -35,22 +35,20 @@ def boundaries(task: Task) -> dict[str, str]:
 def _of_novelty(piece: Piece, novelty: Any) -> tuple[Any, Any]:
     if not novelty:
         return [], []
-    clock = Clock.of(piece)
-    return _moments(clock, novelty), [clock.span(*span) for span in novelty.novel.tolist()]
+    return _moments(piece, novelty), [piece.span(*span) for span in novelty.novel.tolist()]
 
 
 def _of_form(piece: Piece, form: Any) -> tuple[Any, Any]:
     if not form:
         return [], {}
-    clock = Clock.of(piece)
-    return _moments(clock, form), {
-        level: [(label, *clock.span(*span)) for label, span in found.spans()]
+    return _moments(piece, form), {
+        level: [(label, *piece.span(*span)) for label, span in found.spans()]
         for level, found in (("coarse", form.coarse), ("fine", form.fine))
     }
 
 
-def _moments(clock: Clock, found: Any) -> list[tuple[Any, ...]]:
-    return [(step, *clock.start(step)) for step in map(int, found.boundaries)]
+def _moments(piece: Timeline, found: Any) -> list[tuple[Any, ...]]:
+    return [(step, *piece.start(step)) for step in map(int, found.boundaries)]
 
 
 def _lab_line(row: tuple[Any, ...]) -> str:

@@ -10,7 +10,7 @@ from suppmapp.errors import LimitError
 from suppmapp.pipeline.steps.common import earlier_arrays, load
 from suppmapp.pipeline.steps.index import vectors_of
 from suppmapp.pipeline.task import Task
-from suppmapp.tasks.ranking import BlockDistances, Ranking, rank
+from suppmapp.versions.ranking import BlockDistances, Ranking, rank
 
 
 def rank_vectors(task: Task, distances: Callable[[Any, Any], Floats]) -> dict[str, Any]:

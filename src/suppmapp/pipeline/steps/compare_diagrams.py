@@ -6,7 +6,7 @@ from typing import Any
 from suppmapp.pipeline.steps.compare import rank_pairwise
 from suppmapp.pipeline.task import Task
 from suppmapp.representations.diagrams import se_diagram
-from suppmapp.tasks.diagram_distance import diagram_distance
+from suppmapp.versions.distances.diagrams import diagram_distance
 
 
 def se(task: Task) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 from suppmapp.pipeline.steps.compare import rank_pairwise
 from suppmapp.pipeline.task import Task
 from suppmapp.representations.subhierarchies import subhierarchies
-from suppmapp.tasks.hierarchy_distance import hierarchy_distance, subhierarchy_distance
+from suppmapp.versions.distances.hierarchies import hierarchy_distance, subhierarchy_distance
 
 
 def whole(task: Task) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from suppmapp.pipeline.steps.compare import rank_pairwise
 from suppmapp.pipeline.task import Task
-from suppmapp.tasks.signature_similarity import Vectors, signature_distance
+from suppmapp.versions.distances.signatures import Vectors, signature_distance
 
 
 def _ranked(vectors: Vectors, task: Task) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The form of one piece."""
 
+from suppmapp.boundaries.form.find import Form, find_form
 from suppmapp.piece import Piece
-from suppmapp.tasks.form import Form, find_form
 
 
 def form_of(piece: Piece) -> Form:

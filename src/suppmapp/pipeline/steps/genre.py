@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from suppmapp.errors import require
+from suppmapp.genre.classify import classify_genres
+from suppmapp.genre.clusters import class_means, cluster_pieces
 from suppmapp.pipeline.failures import failure_of
 from suppmapp.pipeline.steps.common import csv_of_dicts, csv_text, for_each_piece, load
 from suppmapp.pipeline.task import Task
 from suppmapp.representations.frobenius import sketch
-from suppmapp.tasks.clusters import class_means, cluster_pieces
-from suppmapp.tasks.genre import classify_genres
 
 _CLUSTER_COLUMNS = "representation", "piece", "genre", "cluster", "adjusted_rand_index"
 

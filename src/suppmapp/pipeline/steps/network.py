@@ -8,7 +8,7 @@ import networkx
 from suppmapp.pipeline.steps.common import csv_text, load
 from suppmapp.pipeline.steps.compare import ranking_of
 from suppmapp.pipeline.task import Task
-from suppmapp.tasks.network import Edge, network_edges, network_graph
+from suppmapp.versions.network import Edge, network_edges, network_graph
 
 
 def network(task: Task) -> dict[str, str | bytes]:

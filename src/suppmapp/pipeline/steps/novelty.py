@@ -1,9 +1,9 @@
 """The paper's boundaries, for one piece."""
 
+from suppmapp.boundaries.novelty import Novelty, novel_segments
 from suppmapp.options.boundaries import NoveltyOptions
 from suppmapp.piece import Piece
 from suppmapp.representations.diagrams import SnlDiagram
-from suppmapp.tasks.novelty import Novelty, novel_segments
 
 
 def novelty(diagram: SnlDiagram, piece: Piece, *, shingle: int, options: NoveltyOptions) -> Novelty:

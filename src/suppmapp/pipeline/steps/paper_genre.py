@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from suppmapp.genre.classify import classify_genres
 from suppmapp.pipeline.steps.common import csv_of_dicts
 from suppmapp.pipeline.steps.genre import labelled_pieces
 from suppmapp.pipeline.task import Task
-from suppmapp.tasks.genre import classify_genres
 
 # The paper does not say which ones it used, so they are drawn with the seed of the config.
 _PAPER_LEAD_SHEETS = 676

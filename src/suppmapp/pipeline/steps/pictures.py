@@ -3,13 +3,13 @@
 import numpy as np
 
 from suppmapp.arrays import Floats, Ints
+from suppmapp.boundaries.form.find import Form
 from suppmapp.options.mapp import MappOptions
 from suppmapp.piece import Piece, Sections
+from suppmapp.repeats.hierarchy import Hierarchy
+from suppmapp.repeats.sdm import Sdm
 from suppmapp.report.pictures import describe_piece, pack
 from suppmapp.representations.diagrams import SnlDiagram
-from suppmapp.structure.hierarchy import Hierarchy
-from suppmapp.structure.sdm import Sdm
-from suppmapp.tasks.form import Form
 
 
 def pictures(

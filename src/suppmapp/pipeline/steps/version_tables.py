@@ -12,8 +12,8 @@ from suppmapp.piece import Piece
 from suppmapp.pipeline.steps.common import csv_text, for_each_piece, load
 from suppmapp.pipeline.steps.compare import ranking_of
 from suppmapp.pipeline.task import Task
-from suppmapp.tasks.ranking import Ranking
-from suppmapp.tasks.versions import mutual_neighbours, score_versions
+from suppmapp.versions.ranking import Ranking
+from suppmapp.versions.scores import mutual_neighbours, score_versions
 
 _RUN = ("method", "shingle", "threshold")
 _SCORES = ("precision", "recall", "map", "top1", "queries", "matches")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from suppmapp.clock import Clock, Span
 from suppmapp.pipeline.steps.common import csv_text, for_each_piece, load
 from suppmapp.pipeline.task import Task
-from suppmapp.tasks.works import group_works
+from suppmapp.timeline import Span
+from suppmapp.versions.works import group_works
 
 
 def versions(task: Task) -> dict[str, str]:
@@ -15,7 +15,7 @@ def versions(task: Task) -> dict[str, str]:
     groups = np.unique(labels[members], return_inverse=True)[1] + 1
     grouped = sorted(zip(groups.tolist(), (ids[member] for member in members), strict=True))
 
-    clocks = for_each_piece(task, ["chroma"], lambda piece: piece and Clock.of(piece))
+    clocks = for_each_piece(task, ["chroma"], lambda piece: piece and piece.times())
     pairs, rows = found["pairs"].tolist(), []
     for place, *edges in found["passages"].tolist():
         one, other = pairs[place]

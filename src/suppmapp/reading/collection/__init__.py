@@ -1,0 +1,1 @@
+"""Which pieces a folder holds. Standard library only."""

@@ -1,0 +1,1 @@
+"""Humdrum scores and lead sheets."""

@@ -1,0 +1,55 @@
+"""Feature tables in CSV or `.npy` files, with any number of dimensions."""
+
+from pathlib import Path
+from tokenize import TokenError
+
+import numpy as np
+
+from suppmapp.arrays import Floats
+from suppmapp.errors import InputError
+from suppmapp.options.reading import ReadingOptions
+from suppmapp.piece import Piece
+from suppmapp.reading.steps import average_frames, choose_timeline, edges_from_starts
+from suppmapp.reading.tables.numbers import check_values, load_values, read_csv, time_last
+from suppmapp.timeline import Timeline
+
+
+def read(path: Path, *, beats: Timeline | None, options: ReadingOptions) -> Piece:
+    """Read a table. Each of its frames is a step, unless times show that they are much shorter."""
+    if path.suffix.lower() == ".npy":
+        frames, starts = time_last(_read_npy(path)), None
+    else:
+        frames, starts = read_csv(path)
+    count = frames.shape[1]
+    if starts is None and options.feature_rate:
+        starts = np.arange(count) / options.feature_rate
+    if starts is None or count < 2:
+        if beats is None:
+            return Piece(frames, "frames")
+        if count not in (beats.steps, beats.steps - 1):
+            cause = (
+                f"has {count} frames for {beats.steps} beats; give one frame per beat, or add a "
+                "`time` column, or set feature_rate"
+            )
+            raise InputError(cause, path)
+        bars = None if beats.bars is None else beats.bars[:count]
+        places = None if beats.beats is None else beats.beats[:count]
+        return Piece(frames, "given", beats.edges[: count + 1], bars, places)
+
+    edges = edges_from_starts(starts)
+    if beats is None and np.median(np.diff(edges)) >= options.frame_seconds / 2:
+        is_even = np.allclose(np.diff(edges, 2), 0, atol=0.002)
+        return Piece(frames, "frames" if is_even else "given", edges)
+    timeline = choose_timeline(edges[-1], path, beats=beats, frame_seconds=options.frame_seconds)
+    return Piece.on(timeline, average_frames(frames, edges, timeline.edges))
+
+
+def _read_npy(path: Path) -> Floats:
+    try:
+        # Mapped, so that the size is checked before the values are loaded.
+        array = np.lib.format.open_memmap(path, mode="r")
+    except (ValueError, SyntaxError, TypeError, OverflowError, TokenError) as error:
+        raise InputError(f"is not an array of numbers from numpy.save: {error}", path) from error
+    values = load_values(array, path)
+    check_values(values, path)
+    return values

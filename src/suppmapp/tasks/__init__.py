@@ -1,1 +1,0 @@
-"""From representations to answers: versions, boundaries and genre."""

@@ -1,0 +1,89 @@
+"""A piece's time: what its steps are, and where they lie in seconds and in written bars."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from suppmapp.arrays import Floats, Ints
+
+# What a step is: a notated beat, a beat from the user's file, a tracked beat, or a fixed frame.
+Grid = Literal["notated", "given", "estimated", "frames"]
+
+
+class Moment(NamedTuple):
+    """Where a step starts. A field is None where the piece has no such time."""
+
+    seconds: float | None
+    bar: int | None
+    beat_in_bar: float | None
+
+
+class Span(NamedTuple):
+    """The steps from `start` up to `end`, and the same stretch in seconds and in written bars."""
+
+    start: int
+    end: int
+    start_seconds: float | None
+    end_seconds: float | None
+    first_bar: int | None
+    last_bar: int | None
+
+
+def minutes(seconds: float) -> str:
+    return "{}:{:02d}".format(*divmod(round(seconds), 60))
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The steps of a piece, without their features. Every `Piece` is one.
+
+    Attributes:
+        grid: What a step is.
+        seconds: (steps + 1,) edges of the steps, where the piece has real time.
+        bars: (steps,) written number of the bar in which each step starts, where there are bars.
+        beats: (steps,) place of each step in its bar, in steps; 1.0 is the downbeat.
+        remarks: What the reader had to assume, such as how it took a mistyped chord.
+    """
+
+    grid: Grid = "notated"
+    seconds: Floats | None = None
+    bars: Ints | None = None
+    beats: Floats | None = None
+    remarks: tuple[str, ...] = field(default=(), kw_only=True)
+
+    @property
+    def edges(self) -> Floats:
+        """`seconds`, for code that deals only with music in real time."""
+        assert self.seconds is not None
+        return self.seconds
+
+    @property
+    def steps(self) -> int:
+        return len(self.edges) - 1
+
+    def times(self) -> "Timeline":
+        """Return the timeline alone, which is far smaller than a piece."""
+        return Timeline(self.grid, self.seconds, self.bars, self.beats)
+
+    def start(self, step: int) -> Moment:
+        return Moment(
+            None if self.seconds is None else float(self.seconds[step]),
+            None if self.bars is None else int(self.bars[step]),
+            None if self.beats is None else float(self.beats[step]),
+        )
+
+    def span(self, start: int, end: int) -> Span:
+        first, last = self.start(start), self.start(end - 1)
+        end_seconds = None if self.seconds is None else float(self.seconds[end])
+        return Span(start, end, first.seconds, end_seconds, first.bar, last.bar)
+
+    def words(self, start: int, end: int) -> str:
+        """Say where some steps are, such as "1:05-1:30" or, across a repeat, "bars 9-16, 1-4"."""
+        if self.seconds is not None:
+            return f"{minutes(self.seconds[start])}-{minutes(self.seconds[end])}"
+        if self.bars is None:
+            return f"steps {start}-{end}"
+        bars = self.bars[start:end]
+        runs = np.split(bars, np.flatnonzero(~np.isin(np.diff(bars), (0, 1, 2))) + 1)
+        return "bars " + ", ".join("-".join(map(str, np.unique(run[[0, -1]]))) for run in runs)

@@ -1,0 +1,1 @@
+"""Which pieces are versions of each other."""

@@ -1,0 +1,1 @@
+"""Distances between the representations of two pieces."""
