@@ -73,6 +73,18 @@ def test_level_and_tuning_do_not_matter(wav):
     assert np.allclose(read(wav(play(np.array(TUNE) + 0.4))).chroma, expected, atol=0.05)
 
 
+def test_bass_melody_timbre_and_level(wav):
+    low = [36, 41, 43, 38] * 2
+    high = [pitch + 12 for pitch in TUNE]
+    loud = play(low) + play(high)
+    piece = read(wav(np.concatenate([loud, loud / 10])))
+    assert piece.bass.argmax(axis=0).tolist() == [pitch % 12 for pitch in low] * 2
+    assert piece.melody.argmax(axis=0).tolist() == CLASSES * 2
+    assert np.allclose(piece.level[9:15] - piece.level[1:7], -20, atol=0.1)
+    assert piece.level.max() == 0
+    assert piece.timbre.shape == (13, 16)
+
+
 def test_notes_are_heard_through_noise(wav):
     noise = np.random.default_rng(0).normal(0, 0.2, len(play()))
     chroma = read(wav(play() + noise)).chroma

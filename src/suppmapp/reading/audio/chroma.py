@@ -4,12 +4,9 @@ Peaks, as in the HPCP of Gomez (2006), leave drums and noise out, and place low 
 than the width of a frequency bin.
 """
 
-from pathlib import Path
-
 import numpy as np
 
 from suppmapp.arrays import Floats
-from suppmapp.reading.audio.stream import Recording
 
 RATE = 8000
 WINDOW = 2048
@@ -25,21 +22,17 @@ WEAKEST_PEAK = 5e-6
 # Below 1, so that inner voices count and timbre counts less.
 COMPRESSION = 0.7
 # A bell over MIDI pitch plays down rumble and high partials.
-PITCH_CENTRE = 66
-PITCH_SPREAD = 14
+# Each has a centre, a spread and a power of the peaks' heights.
+VOICES = ((66, 14, COMPRESSION), (40, 7, COMPRESSION), (70, 9, 1.5))
 SILENCE_DB = 60
 
 
-def pitch_class_frames(path: Path) -> tuple[Floats, Floats]:
-    """Return the (12, frames) chroma of every 0.1 s, and the frames' edges in seconds."""
-    recording = Recording(path, rate=RATE)
-    blocks = map(_fine_chroma, recording.spectra(window=WINDOW, hop=HOP))
-    fine = np.hstack([np.empty((FINE_BINS, 0)), *blocks])
+def tuned(fine: Floats) -> Floats:
+    """Fold (3, FINE_BINS, frames) into (3, 12, frames), around the recording's own tuning."""
     semitones = np.arange(FINE_BINS) * 12 / FINE_BINS
-    tuning = np.angle(fine.sum(axis=1) @ np.exp(2j * np.pi * semitones)) / (2 * np.pi)
+    tuning = np.angle(fine[0].sum(axis=1) @ np.exp(2j * np.pi * semitones)) / (2 * np.pi)
     distances = (semitones - tuning - np.arange(12)[:, None] + 6) % 12 - 6
-    fold = np.where(np.abs(distances) < 0.5, np.cos(np.pi * distances) ** 2, 0)
-    return fold @ fine, np.append(np.arange(fine.shape[1]) * HOP / RATE, recording.duration)
+    return np.where(np.abs(distances) < 0.5, np.cos(np.pi * distances) ** 2, 0) @ fine
 
 
 def normalise_steps(chroma: Floats) -> Floats:
@@ -51,8 +44,8 @@ def normalise_steps(chroma: Floats) -> Floats:
     return np.divide(chroma, levels, out=np.zeros_like(chroma), where=levels > silence)
 
 
-def _fine_chroma(magnitudes: Floats) -> Floats:
-    """Turn (frames, frequencies) into (FINE_BINS, frames)."""
+def fine_chroma(magnitudes: Floats) -> Floats:
+    """Turn (frames, frequencies) into (3, FINE_BINS, frames): all, bass and melody."""
     logs = np.log(magnitudes + WEAKEST_PEAK / 1000)
     span = 2 * NEIGHBOURS + 1
     running = np.pad(logs, ((0, 0), (NEIGHBOURS + 1, NEIGHBOURS)), mode="reflect").cumsum(axis=1)
@@ -68,8 +61,10 @@ def _fine_chroma(magnitudes: Floats) -> Floats:
     offsets = 0.5 * (below - above) / ((below - peak) + (above - peak))
     heights = np.exp(peak - 0.25 * (below - above) * offsets) - floor[frames, bins]
     pitches = 69 + 12 * np.log2((bins + offsets) * RATE / WINDOW / 440)
-    weights = heights**COMPRESSION * np.exp(-0.5 * ((pitches - PITCH_CENTRE) / PITCH_SPREAD) ** 2)
     rows = np.rint(pitches * FINE_BINS / 12).astype(np.int64) % FINE_BINS
     count = len(magnitudes)
-    sums = np.bincount(rows * count + frames, weights, FINE_BINS * count)
-    return sums.astype(float).reshape(FINE_BINS, count)
+    weights = (
+        heights**power * np.exp(-0.5 * ((pitches - at) / by) ** 2) for at, by, power in VOICES
+    )
+    sums = [np.bincount(rows * count + frames, voice, FINE_BINS * count) for voice in weights]
+    return np.array(sums, np.float32).reshape(len(VOICES), FINE_BINS, count)

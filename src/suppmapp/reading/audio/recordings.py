@@ -1,5 +1,6 @@
 """Recordings, as chroma or as MFCCs."""
 
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from suppmapp.arrays import Floats
 from suppmapp.options.reading import ReadingOptions
 from suppmapp.piece import Piece
-from suppmapp.reading.audio.chroma import normalise_steps, pitch_class_frames
+from suppmapp.reading.audio import chroma, timbre
 from suppmapp.reading.audio.stream import Recording
 from suppmapp.reading.steps import MFCC_SECONDS, average_frames, choose_timeline
 from suppmapp.timeline import Timeline
@@ -22,14 +23,31 @@ DYNAMIC_RANGE_DB = 80
 
 def read(path: Path, *, beats: Timeline | None, options: ReadingOptions) -> Piece:
     """Read a recording as chroma, with the strongest pitch class of each step at 1."""
-    frames, frame_edges = pitch_class_frames(path)
-    duration = float(frame_edges[-1])
+    recording = Recording(path, rate=chroma.RATE)
+    silence = np.zeros((0, chroma.WINDOW // 2 + 1))
+    spectra = chain([silence], recording.spectra(window=chroma.WINDOW, hop=chroma.HOP))
+    blocks = [(chroma.fine_chroma(block), timbre.band_power(block)) for block in spectra]
+    fine, power = (np.concatenate(kind, axis=-1) for kind in zip(*blocks, strict=True))
+    duration = recording.duration
+    frame_edges = np.append(np.arange(power.shape[1]) * chroma.HOP / chroma.RATE, duration)
     timeline = choose_timeline(duration, path, beats=beats, frame_seconds=options.frame_seconds)
     if beats is None and options.steps == "beats":
         from suppmapp.reading.audio.beats import beats_from_recording
 
         timeline = beats_from_recording(path, fallback=timeline)
-    return Piece.on(timeline, normalise_steps(average_frames(frames, frame_edges, timeline.edges)))
+
+    def on_steps(frames: Floats) -> Floats:
+        return average_frames(frames, frame_edges, timeline.edges)
+
+    whole, bass, melody = (chroma.normalise_steps(on_steps(one)) for one in chroma.tuned(fine))
+    return Piece.on(
+        timeline,
+        whole,
+        bass=bass.astype(np.float32),
+        melody=melody.astype(np.float32),
+        timbre=on_steps(timbre.cepstra(power)).astype(np.float32),
+        level=timbre.levels(on_steps(power.sum(axis=0, keepdims=True))[0]),
+    )
 
 
 def read_mfcc(path: Path) -> Floats:
