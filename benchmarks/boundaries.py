@@ -17,9 +17,9 @@ from suppmapp.boundaries.form.find import find_form
 from suppmapp.boundaries.novelty import novel_segments
 from suppmapp.boundaries.scores import inner_boundaries, score_boundaries
 from suppmapp.piece import Piece, Sections
-from suppmapp.reading.annotations import read_segments
 from suppmapp.reading.collection.entries import list_entries
 from suppmapp.reading.read import read
+from suppmapp.reading.truth import read_segments
 from suppmapp.repeats.hierarchy import aligned_hierarchy
 from suppmapp.representations.diagrams import snl_diagram
 

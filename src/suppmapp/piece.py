@@ -2,9 +2,14 @@
 
 from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise
+from os import PathLike
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from suppmapp.arrays import Floats
+from suppmapp.errors import require
 from suppmapp.timeline import Timeline
 
 MAX_STEPS = 50_000
@@ -62,3 +67,20 @@ class Piece(Timeline, _Features):
     @property
     def steps(self) -> int:
         return self.chroma.shape[1]
+
+
+PieceLike = Piece | ArrayLike
+
+
+def features_of(piece: PieceLike) -> Floats:
+    """Return the (dimensions, steps) features of a piece, or check an array that stands for one."""
+    require(not isinstance(piece, str | PathLike), "is a path; read it first with suppmapp.read")
+    values = np.ascontiguousarray(piece.chroma if isinstance(piece, Piece) else piece, np.float64)
+    shape = values.shape
+    require(len(shape) == 2 and shape[0], f"features must be (dimensions, steps), not {shape}")
+    require(
+        isinstance(piece, Piece) or not (shape[1] == 12 < shape[0]),
+        f"features of shape {shape} look transposed; time is the last axis, so pass `features.T`",
+    )
+    require(np.isfinite(values).all(), "features must be finite")
+    return values

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import fields
-from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from suppmapp.arrays import Floats
-from suppmapp.errors import ParameterError, SuppmappError, require
+from suppmapp.errors import SuppmappError, require
 from suppmapp.options.mapp import Centre, KernelName, MappOptions, WeightName, Width
 from suppmapp.options.snl import Normalisation, SnlOptions
 from suppmapp.piece import Piece
@@ -94,10 +93,7 @@ class MappTransformer(TransformerMixin, BaseEstimator):
     def _hierarchy(self, piece: Piece | Hierarchy | ArrayLike) -> Hierarchy:
         if isinstance(piece, Hierarchy):
             return piece
-        if isinstance(piece, str | PathLike):
-            raise ParameterError("is a path; read it first with suppmapp.read")
-        features = piece.chroma if isinstance(piece, Piece) else piece
-        return aligned_hierarchy(features, shingle=self.shingle, threshold=self.threshold)
+        return aligned_hierarchy(piece, shingle=self.shingle, threshold=self.threshold)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

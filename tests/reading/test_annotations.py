@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from suppmapp import InputError, LimitError, Piece, read
-from suppmapp.reading.annotations import read_beats, read_segments
+from suppmapp.reading.annotations import read_beats
 from suppmapp.reading.chords import pitch_classes
 from suppmapp.reading.steps import average_frames
+from suppmapp.reading.truth import read_segments
 
 HALF_SECONDS = Piece(np.ones((12, 200)), "frames", np.arange(201) / 2)
 

@@ -6,8 +6,8 @@ import symusic
 
 from suppmapp import InputError, LimitError, read
 from suppmapp.options.reading import ReadingOptions
-from suppmapp.reading.annotations import read_segments
 from suppmapp.reading.collection.entries import list_entries
+from suppmapp.reading.truth import read_segments
 
 
 @pytest.fixture

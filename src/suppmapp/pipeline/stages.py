@@ -58,7 +58,7 @@ PIECE_STAGES = _by_name(
         options="signature",
         result="representations.signature:Signature",
     ),
-    Stage("sections", "reading.annotations:read_segments", ("chroma",), result="piece:Sections"),
+    Stage("sections", "reading.truth:read_segments", ("chroma",), result="piece:Sections"),
     Stage(
         "pictures",
         f"{_STEPS}.pictures:pictures",

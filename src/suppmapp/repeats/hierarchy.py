@@ -6,10 +6,10 @@ The five steps are described in docs/methods/mapp.md. Positions and lengths are 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from suppmapp.arrays import Ints
 from suppmapp.errors import LimitError
+from suppmapp.piece import PieceLike
 from suppmapp.repeats.sdm import Sdm, self_dissimilarity
 from suppmapp.repeats.symbols import essential_symbols, repeated_strings
 
@@ -31,9 +31,9 @@ class Hierarchy:
 
 
 def aligned_hierarchy(
-    features: ArrayLike, *, shingle: int = 12, threshold: float = 0.05
+    features: PieceLike, *, shingle: int = 12, threshold: float = 0.05
 ) -> Hierarchy:
-    """Return the aligned hierarchy of (dimensions, steps) features, such as chroma."""
+    """Return the aligned hierarchy of a piece, or of (dimensions, steps) features."""
     return hierarchy_from_sdm(self_dissimilarity(features, shingle=shingle, threshold=threshold))
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
-from numpy.typing import ArrayLike
 
 from suppmapp.arrays import Bools, Floats, Ints
 from suppmapp.errors import LimitError, require
+from suppmapp.piece import PieceLike, features_of
 
 MAX_RUNS = 20_000_000
 
@@ -35,15 +35,13 @@ class Sdm:
         return matrix | matrix.T
 
 
-def self_dissimilarity(features: ArrayLike, *, shingle: int = 12, threshold: float = 0.05) -> Sdm:
-    """Match the shingles of (dimensions, steps) features by cosine distance.
+def self_dissimilarity(features: PieceLike, *, shingle: int = 12, threshold: float = 0.05) -> Sdm:
+    """Match the shingles of a piece, or of (dimensions, steps) features, by cosine distance.
 
     A shingle joins `shingle` consecutive steps. Two match when their distance is at most
     `threshold`, and a silent one matches nothing.
     """
-    values = np.ascontiguousarray(features, dtype=np.float64)
-    require(values.ndim == 2, f"features must have shape (dimensions, steps), not {values.shape}")
-    require(np.isfinite(values).all(), "features must be finite")
+    values = features_of(features)
     require(shingle >= 1 and shingle == int(shingle), "shingle must be a whole number from 1")
     require(0 <= threshold < 1, "threshold must be at least 0 and below 1")
     width = max(values.shape[1] - int(shingle) + 1, 0)

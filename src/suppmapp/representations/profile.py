@@ -7,10 +7,9 @@ returns, which the pieces of a genre share.
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import ArrayLike
 
 from suppmapp.arrays import Floats, Ints
-from suppmapp.errors import require
+from suppmapp.piece import PieceLike, features_of
 
 # In steps: about a bar, and about a phrase.
 SHINGLES = (4, 16)
@@ -37,7 +36,7 @@ PROFILE_PARTS = {
 }
 
 
-def structure_profile(features: ArrayLike) -> Floats:
+def structure_profile(features: PieceLike) -> Floats:
     """Return the (PROFILE_SIZE,) profile of (dimensions, steps) features, each value within ±1.
 
     `PROFILE_PARTS` names its parts:
@@ -49,10 +48,7 @@ def structure_profile(features: ArrayLike) -> Floats:
 
     A piece that never changes, or has fewer than eight steps, gives zeros.
     """
-    values = np.asarray(features, np.float64)
-    require(values.ndim == 2, f"features must have shape (dimensions, steps), not {values.shape}")
-    require(np.isfinite(values).all(), "features must be finite")
-    steps = _departures(values.T)
+    steps = _departures(features_of(features).T)
     if len(steps) < 2 * min(SHINGLES) or not steps.any():
         return np.zeros(PROFILE_SIZE)
     periods = [
