@@ -77,7 +77,9 @@ def features_of(piece: PieceLike) -> Floats:
     require(not isinstance(piece, str | PathLike), "is a path; read it first with suppmapp.read")
     values = np.ascontiguousarray(piece.chroma if isinstance(piece, Piece) else piece, np.float64)
     shape = values.shape
-    require(len(shape) == 2 and shape[0], f"features must be (dimensions, steps), not {shape}")
+    require(
+        len(shape) == 2 and shape[0], f"features must have shape (dimensions, steps), not {shape}"
+    )
     require(
         isinstance(piece, Piece) or not (shape[1] == 12 < shape[0]),
         f"features of shape {shape} look transposed; time is the last axis, so pass `features.T`",
