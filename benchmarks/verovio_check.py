@@ -65,7 +65,8 @@ def _pitch_class(note: ElementTree.Element) -> int:
 
 def our_notes(path: Path) -> Counter[Note]:
     """Return the notes that the **kern reader finds."""
-    return _count(humdrum.written_score(path, {"**kern": kern.read_token}).notes)
+    notes = humdrum.written_score(path, {"**kern": kern.read_token}).notes
+    return _count([(onset, length, pitch % 12) for onset, length, pitch, _ in notes])
 
 
 def _count(notes) -> Counter[Note]:

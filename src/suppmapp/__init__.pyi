@@ -19,6 +19,7 @@ from .options.mapp import MappOptions as MappOptions
 from .options.reading import ReadingOptions as ReadingOptions
 from .options.signature import SignatureOptions as SignatureOptions
 from .options.snl import SnlOptions as SnlOptions
+from .piece import Mark as Mark
 from .piece import Piece as Piece
 from .piece import Sections as Sections
 from .pipeline.stored import load as load

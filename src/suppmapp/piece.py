@@ -1,6 +1,7 @@
 """A piece as every reader returns it: features on a grid of steps, tied to the user's own time."""
 
 from dataclasses import KW_ONLY, dataclass
+from enum import IntEnum
 from itertools import pairwise
 from os import PathLike
 from typing import Any
@@ -8,11 +9,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from suppmapp.arrays import Floats
+from suppmapp.arrays import Floats, Ints
 from suppmapp.errors import require
 from suppmapp.timeline import Timeline
 
 MAX_STEPS = 50_000
+
+
+class Mark(IntEnum):
+    """The bits of `Piece.marks`: what a score prints where a step starts, or within it."""
+
+    REPEAT_START = 1
+    REPEAT_END = 2
+    ENDING = 4
+    DOUBLE_BAR = 8  # or a final bar
+    JUMP = 16  # segno, coda, Fine, da capo and the like
+    KEY = 32
+    METER = 64
+    TEMPO = 128
 
 
 @dataclass(frozen=True)
@@ -40,7 +54,8 @@ class Piece(Timeline, _Features):
         chroma: (12, steps) with C first, or (dimensions, steps) for other features.
         sections: The section labels written in the file. They are truth: no method may see them.
         title: As the file gives it.
-        notes: (notes, 3) onset and end in steps, and MIDI pitch; for scores and MIDI.
+        notes: (notes, 3) onset and end in steps, and MIDI pitch, ties joined; for scores and MIDI.
+        marks: (steps,) bits of `Mark`, for scores. Unlike `sections`, a method may use them.
         bass: (12, steps) chroma of the bass alone; for recordings and NNLS chroma.
         melody: (12, steps) chroma of the leading voice alone; for recordings.
         timbre: (coefficients, steps) MFCCs without the level; for recordings.
@@ -51,6 +66,7 @@ class Piece(Timeline, _Features):
     title: str = ""
     _: KW_ONLY
     notes: Floats | None = None
+    marks: Ints | None = None
     bass: Floats | None = None
     melody: Floats | None = None
     timbre: Floats | None = None

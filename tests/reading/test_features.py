@@ -138,6 +138,31 @@ def test_datacos_features_start_at_c(tmp_path, name, row, turn):
     assert np.allclose(piece.chroma[:, 0], np.eye(12)[row])
 
 
+def test_nnls_chroma_agrees_with_the_chords_that_experts_heard(shared):
+    piece = read(shared / "formats/nnls/0004-bothchroma.csv")
+    chords = read(shared / "formats/nnls/0004.chords.lab").chroma
+    steps = min(piece.steps, chords.shape[1])
+    for chroma in (piece.chroma, piece.bass):
+        fits = [np.sum(np.roll(chroma, key, 0)[:, :steps] * chords[:, :steps]) for key in range(12)]
+        assert np.argmax(fits) == 0
+    assert (piece.level.shape, piece.level.max()) == ((piece.steps,), 0)
+    assert "NNLS" in piece.remarks[0]
+
+
+def test_nnls_tables_are_known_by_their_hop_or_name(tmp_path):
+    def strongest(name, hop, columns):
+        table = np.c_[np.arange(40) * hop, np.tile(columns, (40, 1))]
+        np.savetxt(tmp_path / name, table, delimiter=",")
+        piece = read(tmp_path / name)
+        return [part[:, 0].argmax() for part in (piece.chroma, piece.bass) if part is not None]
+
+    both = np.eye(24)[0] + 2 * np.eye(24)[15]
+    assert strongest("x.csv", 2048 / 48_000, both) == [0, 9]
+    assert strongest("x.csv", 0.1, both) == [15]
+    assert strongest("x_vamp_nnls-chroma_nnls-chroma_chroma.csv", 0.1, both[:12]) == [9]
+    assert strongest("x.csv", 2048 / 44_100, both[:12]) == [0]
+
+
 def test_real_datacos_features_agree(shared):
     folder = shared / "formats/da-tacos"
     (entry,) = list_entries(folder)

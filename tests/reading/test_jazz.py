@@ -50,7 +50,7 @@ def read(tmp_path):
 def test_chord_tones(symbol, tones):
     length, notes, remark = jazz.read_token("2." + symbol)
     assert (length, remark) == (3, "")
-    assert {NAMES[pitch] for _, pitch in notes} == set(tones.split())
+    assert {NAMES[pitch] for _, pitch, _ in notes} == set(tones.split())
 
 
 def test_form_bars_and_sections(read):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from suppmapp.arrays import Floats
+from suppmapp.arrays import Bools, Floats
 
 
 def chroma_from_notes(onsets: ArrayLike, ends: ArrayLike, pitches: ArrayLike, steps: int) -> Floats:
@@ -28,7 +28,25 @@ def chroma_from_notes(onsets: ArrayLike, ends: ArrayLike, pitches: ArrayLike, st
     return np.abs(sounding.round(8))
 
 
-def note_table(onsets: Floats, ends: Floats, pitches: ArrayLike) -> Floats:
-    """Return `Piece.notes`: the notes that sound within the steps, by onset and then by pitch."""
-    notes = np.column_stack([onsets, ends, pitches])[ends > onsets].round(6).astype(np.float32)
-    return notes[np.lexsort((notes[:, 1], notes[:, 2], notes[:, 0]))]
+def chroma_on_grid(onsets: Floats, ends: Floats, pitches: ArrayLike, lengths: Floats) -> Floats:
+    """Return chroma in quarter notes, for steps that last `lengths` quarter notes."""
+    return (chroma_from_notes(onsets, ends, pitches, len(lengths)) * lengths).round(7)
+
+
+def note_table(
+    onsets: Floats, ends: Floats, pitches: ArrayLike, tied: Bools | None = None
+) -> Floats:
+    """Return `Piece.notes`: the notes that sound within the steps, by onset and then by pitch.
+
+    A `tied` note lengthens the note of its pitch that ends where it starts.
+    """
+    sounding = np.flatnonzero(ends > onsets)
+    notes = np.column_stack([onsets, ends, pitches]).round(6)
+    order = sounding[(notes[sounding, 2] * 2**20 + notes[sounding, 0]).argsort(kind="stable")]
+    notes = notes[order]
+    if tied is not None and len(notes):
+        touches = (np.abs(notes[1:, 0] - notes[:-1, 1]) < 1e-4) & (notes[1:, 2] == notes[:-1, 2])
+        heads = np.flatnonzero(np.append(True, ~(touches & tied[order[1:]])))
+        notes[heads, 1] = np.maximum.reduceat(notes[:, 1], heads)
+        notes = notes[heads]
+    return notes[notes[:, 0].argsort(kind="stable")].astype(np.float32)

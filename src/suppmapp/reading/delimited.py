@@ -53,7 +53,7 @@ def split_rows(text: str, delimiter: str, path: Path, *, keep_empty: bool = Fals
     line, cells = 1, []
     try:
         for cells in reader:
-            trimmed = [cell.strip() for cell in cells]
+            trimmed = list(map(str.strip, cells))
             if any(trimmed) or (keep_empty and len(trimmed) > 1):
                 yield Row(line, trimmed)
             start, line = line, reader.line_num + 1

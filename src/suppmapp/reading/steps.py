@@ -18,7 +18,7 @@ MFCC_SECONDS = 0.1
 
 
 def to_steps(times: Floats, edges: Floats) -> Floats:
-    """Convert seconds to fractional steps. Times outside the edges go to the nearer end."""
+    """Convert times to fractional steps. Times outside the edges go to the nearer end."""
     return np.interp(times, edges, np.arange(len(edges)))
 
 
@@ -27,7 +27,7 @@ def edges_from_starts(starts: Floats) -> Floats:
     return np.append(starts, 2 * starts[-1] - starts[-2])
 
 
-def check_steps(steps: int, path: Path) -> None:
+def check_steps(steps: int, path: Path | None = None) -> None:
     """Refuse a piece that is too long, before anything of that size is allocated."""
     if steps > MAX_STEPS:
         raise LimitError(f"has {steps:,} steps; the limit is {MAX_STEPS:,}", path)

@@ -6,8 +6,9 @@ from itertools import accumulate
 
 import numpy as np
 
+from suppmapp.reading.notation.grid import TOLERANCE, Passage
 from suppmapp.reading.notation.unfolding import Signs
-from suppmapp.reading.notation.written import TOLERANCE, Passage, Score
+from suppmapp.reading.notation.written import Score
 
 
 @dataclass
@@ -43,8 +44,8 @@ def assemble(parts: Sequence[Sequence[Bar]], *, title: str = "") -> Score:
         if len(part) < count:
             starts = list(accumulate((bar.length for bar in part), initial=0.0))
         for start, bar in zip(starts, part, strict=False):
-            notes += [(start + onset, length, pitch) for onset, length, pitch in bar.notes]
-    table = np.array(sorted(notes), dtype=float).reshape(-1, 3)
+            notes += [(start + onset, length, pitch, 0) for onset, length, pitch in bar.notes]
+    table = np.array(sorted(notes), dtype=float).reshape(-1, 4)
     end = table[:, :2].sum(axis=1).max(initial=0)
     if end > time + TOLERANCE:
         passages[-1].end = end

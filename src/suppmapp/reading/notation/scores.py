@@ -14,9 +14,10 @@ from suppmapp.errors import InputError, SuppmappError, require
 from suppmapp.piece import Piece
 from suppmapp.reading.notation import mei, musicxml
 from suppmapp.reading.notation.abc import tunes as abc_tunes
+from suppmapp.reading.notation.grid import TOLERANCE
 from suppmapp.reading.notation.parts import Bar, assemble
 from suppmapp.reading.notation.unfolding import Repeats, Signs, mark_direction, unfold
-from suppmapp.reading.notation.written import TOLERANCE, naming, perform
+from suppmapp.reading.notation.written import naming, perform
 
 _DRUM_CHANNEL = 9
 

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Literal
 
 from suppmapp.errors import LimitError
+from suppmapp.piece import Mark
 
 Repeats = Literal["play", "skip"]
 
@@ -18,6 +19,11 @@ _DAL_SEGNO = re.compile(r"\bd[. ]+s\b|^ds\b|\bd[ao]l ?segno\b")
 _DA_CAPO = re.compile(r"\bd[. |]+c\b|^dc\b|\bda ?capo\b")
 _WITHOUT_REPEATS = re.compile(r"(senza|sans|no|without|ohne) (r[eéi]p|wied)")
 _TO_CODA = re.compile(r"(to|al|alla|da) ?(coda|\U0001d10c)")
+_TEMPO = re.compile(
+    r"(?:(?:un|poco|molto|pi[uù]|meno|sehr|etwas|assez|tr[eè]s) )*"
+    r"(?:adagi|allegr|andant|larg[oh]|lent|prest|viv[aoi]|grave|moderat|mod[eé]r[eé]|mosso|maestoso"
+    r"|tempo|langsam|lebhaft|schnell|m[aä](?:ss|ß)ig|slow|fast|trio\b|m[ei]nuet|scherzo\b)"
+)
 
 
 @dataclass(slots=True)
@@ -34,6 +40,7 @@ class Signs:
         fine: After a jump, the player stops at its end.
         jump: Where the player goes back to at its end.
         without_repeats: The jump says "senza replica" or the like.
+        marks: The bits of `Mark` for a double bar before it, or a new key or tempo in it.
     """
 
     opens: bool = False
@@ -45,9 +52,11 @@ class Signs:
     fine: bool = False
     jump: Literal["capo", "segno"] | None = None
     without_repeats: bool = False
+    marks: int = 0
 
     def add(self, other: "Signs") -> None:
         """Take over the signs that another part has on the same passage."""
+        self.marks |= other.marks
         for sign in fields(self):
             setattr(self, sign.name, getattr(self, sign.name) or getattr(other, sign.name))
 
@@ -68,6 +77,8 @@ def mark_direction(text: str, *, ending: Signs, starting: Signs) -> None:
         starting.segno = True
     elif words in ("coda", "\U0001d10c"):
         starting.coda = True
+    elif _TEMPO.match(words):
+        starting.marks |= Mark.TEMPO
 
 
 def ending_numbers(text: str) -> frozenset[int]:

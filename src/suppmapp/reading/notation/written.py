@@ -1,48 +1,29 @@
 """A score as it is written, whatever its format, and the piece that results from playing it."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.errors import InputError, LimitError
-from suppmapp.piece import MAX_STEPS, Piece, Sections
-from suppmapp.reading.chroma import chroma_from_notes, note_table
-from suppmapp.reading.notation.unfolding import Signs
+from suppmapp.piece import Mark, Piece, Sections
+from suppmapp.reading.chroma import chroma_on_grid, note_table
+from suppmapp.reading.notation.grid import TOLERANCE, Passage, bar_numbers, lay_grid
+from suppmapp.reading.steps import to_steps
 
-# Times are in quarter notes. Two times closer than this are the same.
-TOLERANCE = 1e-6
 MAX_NOTES = 2_000_000
 MAX_BYTES = 200_000_000
 
 
-@dataclass(slots=True)
-class Passage:
-    """A bar, or the part of a bar on one side of a repeat sign or section label.
-
-    Attributes:
-        meter: The length of a full bar; 0 where no meter is given.
-        number: The bar number written at its start.
-        barline: Whether a barline stands at its start.
-        section: Index into the score's labels; -1 before the first label.
-    """
-
-    start: float
-    end: float = 0.0
-    meter: float = 0.0
-    number: int | None = None
-    barline: bool = True
-    section: int = -1
-    signs: Signs = field(default_factory=Signs)
-
-
 @dataclass(frozen=True)
 class Score:
-    """Written music. `notes` is (notes, 3): onset, length and MIDI pitch, sorted by onset."""
+    """Written music, with times in quarter notes.
+
+    `notes` is (notes, 4), sorted by onset: onset, length, MIDI pitch, and 1 if a tie leads to it.
+    """
 
     notes: Floats
     passages: Sequence[Passage]
@@ -81,8 +62,8 @@ def load_text(path: Path) -> str:
 
 
 def perform(score: Score, order: Sequence[int]) -> Piece:
-    """Play the passages in the given order, on a grid of quarter notes from the first of them."""
-    if not order:
+    """Play the passages in the given order, on a grid of quarter notes from each barline."""
+    if not any(score.passages[i].end > score.passages[i].start + TOLERANCE for i in order):
         empty = np.zeros(0)
         return Piece(
             np.zeros((12, 0)),
@@ -94,57 +75,56 @@ def perform(score: Score, order: Sequence[int]) -> Piece:
     played = np.asarray(order)
     starts, ends = np.array([(p.start, p.end) for p in score.passages])[played].T
     edges = np.concatenate([[0], np.cumsum(ends - starts)])
-    steps = math.ceil(edges[-1] - TOLERANCE)
-    if steps > MAX_STEPS:
-        raise LimitError(f"the score lasts {steps:,} beats, past the limit of {MAX_STEPS:,}")
+    grid = lay_grid(score.passages, order)
 
     first, stop = np.searchsorted(score.notes[:, 0], np.array([starts, ends]) - TOLERANCE)
     counts = stop - first
     if counts.sum() > MAX_NOTES:
         raise LimitError(f"the score plays more notes than the limit of {MAX_NOTES:,}")
     taken = np.arange(counts.sum()) + np.repeat(stop - counts.cumsum(), counts)
-    onsets, lengths, pitches = score.notes[taken].T
+    onsets, lengths, pitches, tied = score.notes[taken].T
     onsets = onsets + np.repeat(edges[:-1] - starts, counts)
-
-    numbers, offsets = _place_in_bars(score.passages)
-    grid = np.arange(steps)
-    turn = np.searchsorted(edges[:-1], grid + TOLERANCE) - 1
+    times = to_steps(np.array([onsets, onsets + lengths]), grid.edges)
+    seams = to_steps(edges, grid.edges).round(6)
+    seams[0] = 0
     return Piece(
-        chroma_from_notes(onsets, onsets + lengths, pitches, steps),
-        bars=numbers[played[turn]],
-        beats=(1 + offsets[played[turn]] + grid - edges[turn]).round(6),
-        sections=_sections(score, played, edges) if score.labels else None,
+        chroma_on_grid(times[0], times[1], pitches, np.diff(grid.edges)),
+        bars=bar_numbers(score.passages)[played[grid.turns]],
+        beats=grid.beats,
+        sections=_sections(score, played, seams) if score.labels else None,
         title=score.title,
         remarks=tuple(score.remarks),
         # Chord symbols have pitch classes and no octaves.
-        notes=note_table(onsets, onsets + lengths, pitches) if (pitches >= 12).any() else None,
+        notes=note_table(times[0], times[1], pitches, tied > 0) if (pitches >= 12).any() else None,
+        marks=_marks(score.passages, played, seams, len(grid.beats)),
     )
 
 
-def _place_in_bars(passages: Sequence[Passage]) -> tuple[Ints, Floats]:
-    """Return each passage's bar number, and how far into that bar it starts."""
-    opening = passages[0]
-    second = next((p for p in passages[1:] if p.barline), None)
-    missing = opening.meter - second.start if second else 0.0
-    elapsed = missing if missing > TOLERANCE else 0.0
-    if opening.number is not None:
-        number = opening.number
-    elif second and second.number is not None:
-        number = second.number - 1
-    else:
-        number = 0 if elapsed else 1
-    numbers, offsets = [], []
-    for passage in passages:
-        length = passage.end - passage.start
-        if passage.barline and passage is not opening:
-            # An unnumbered barline may stand inside a bar, as a repeat sign before an upbeat does.
-            fits = elapsed + length < passage.meter + TOLERANCE
-            if not (fits and passage.number in (None, number)):
-                number, elapsed = number + 1 if passage.number is None else passage.number, 0.0
-        numbers.append(number)
-        offsets.append(elapsed)
-        elapsed += length
-    return np.array(numbers), np.array(offsets)
+def _marks(passages: Sequence[Passage], played: Ints, seams: Floats, steps: int) -> Ints:
+    """Return `Piece.marks`. A seam has the signs that end one passage and that start the next."""
+    starting, ending = [], []
+    for earlier, here in zip([passages[0], *passages], passages, strict=False):
+        signs = here.signs
+        mark = signs.marks
+        if signs.opens:
+            mark |= Mark.REPEAT_START
+        if signs.ending and (signs.ending != earlier.signs.ending):
+            mark |= Mark.ENDING
+        if signs.segno or signs.coda:
+            mark |= Mark.JUMP
+        if here.meter != earlier.meter:
+            mark |= Mark.METER
+        starting.append(mark)
+        leaves = signs.jump or signs.fine or signs.to_coda
+        ending.append((Mark.REPEAT_END if signs.times else 0) | (Mark.JUMP if leaves else 0))
+    # What stands at each written barline, whichever way the player comes to it.
+    written = np.array([*starting, 0]) | np.array([0, *ending])
+    closing = Mark.REPEAT_END | Mark.DOUBLE_BAR | Mark.JUMP
+    found = written[played]
+    found[1:] |= written[played[:-1] + 1] & closing
+    marks = np.zeros(steps + 1, np.uint8)
+    np.bitwise_or.at(marks, seams[:-1].astype(np.int64), found.astype(np.uint8))
+    return marks[:steps]
 
 
 def _sections(score: Score, played: Ints, edges: Floats) -> Sections:

@@ -10,6 +10,7 @@ from suppmapp.errors import InputError
 from suppmapp.options.reading import ReadingOptions
 from suppmapp.piece import Piece
 from suppmapp.reading.steps import average_frames, choose_timeline, edges_from_starts
+from suppmapp.reading.tables import nnls
 from suppmapp.reading.tables.numbers import check_values, load_values, read_csv, time_last
 from suppmapp.timeline import Timeline
 
@@ -20,6 +21,18 @@ def read(path: Path, *, beats: Timeline | None, options: ReadingOptions) -> Piec
         frames, starts = time_last(_read_npy(path)), None
     else:
         frames, starts = read_csv(path)
+    if starts is not None and (rows := nnls.rows_from_c(frames, starts, path)):
+        return nnls.piece(_on_steps(frames[rows], starts, path, beats, options))
+    return _on_steps(frames, starts, path, beats, options)
+
+
+def _on_steps(
+    frames: Floats,
+    starts: Floats | None,
+    path: Path,
+    beats: Timeline | None,
+    options: ReadingOptions,
+) -> Piece:
     count = frames.shape[1]
     if starts is None and options.feature_rate:
         starts = np.arange(count) / options.feature_rate

@@ -1,6 +1,7 @@
 """The numbers in a feature table: without its labels, checked, and with time on the last axis."""
 
 import re
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from suppmapp.errors import InputError, LimitError
 from suppmapp.reading.delimited import parse_number, read_numeric_rows
 
 MAX_VALUES = 50_000_000
+BLOCK_ROWS = 2048
 # Sums of squares of larger values overflow in single precision.
 MAX_MAGNITUDE = 1e15
 # A feature may rise by chance for a few frames, but not for this many.
@@ -119,25 +121,37 @@ def _without_axes(frames: Floats, names: list[str], path: Path) -> tuple[Floats,
 def _parse(path: Path) -> Table:
     """Skip title lines, and part the numbers from a header and from columns of text."""
     header: list[str] = []
+    rows = read_numeric_rows(path, keep_empty=True)[0]
+    for row in rows:
+        if not _is_heading(row.cells):
+            rows = chain([row], rows)
+            break
+        header = [cell.lower() for cell in row.cells] if any(row.cells) else header
     lines: list[int] = []
     first_cells: list[str] = []
-    rows: list[Floats] = []
+    blocks: list[Floats] = []
     numeric_columns: set[int] = set()
     text_columns: set[int] = set()
     filled_rows = 0
-    for line, cells in read_numeric_rows(path, keep_empty=True)[0]:
-        numbers = [parse_number(cell) for cell in cells]
-        numeric = [column for column, number in enumerate(numbers) if number is not None]
-        if not rows and _is_heading(cells, numeric):
-            header = [cell.lower() for cell in cells] if any(cells) else header
-            continue
-        numeric_columns.update(numeric)
-        if len(numeric) < len(cells):
-            text_columns.update(i for i, cell in enumerate(cells) if cell.lower() not in MISSING)
-        lines.append(line)
-        first_cells.append(cells[0].lower())
-        rows.append(np.array(numbers, dtype=float))
-        filled_rows = len(rows) if any(cells) else filled_rows
+    while block := list(islice(rows, BLOCK_ROWS)):
+        filled = [count for count, row in enumerate(block, len(lines) + 1) if any(row.cells)]
+        filled_rows = max(filled, default=filled_rows)
+        lines += [row.line for row in block]
+        first_cells += [row.cells[0].lower() for row in block]
+        numbers: list[Any] = []
+        for column, cells in enumerate(zip_longest(*(row.cells for row in block), fillvalue="")):
+            try:
+                numbers.append(np.fromiter(map(float, cells), float, len(cells)))
+                numeric_columns.add(column)
+            except ValueError:
+                parsed = {cell: parse_number(cell) for cell in set(cells)}
+                numbers.append([parsed[cell] for cell in cells])
+                if any(number is not None for number in parsed.values()):
+                    numeric_columns.add(column)
+                elif any(cell.lower() not in MISSING for cell in parsed):
+                    text_columns.add(column)
+        blocks.append(np.array(numbers, dtype=float).T)
+        _check_size(len(lines) * len(numbers), path)
     if not numeric_columns:
         raise InputError("is not a table of numbers; list the real pieces in pieces.csv", path)
 
@@ -145,11 +159,10 @@ def _parse(path: Path) -> Table:
     named_columns = {column for column, name in enumerate(header) if name}
     columns = sorted(numeric_columns | (named_columns - text_columns))
     width = columns[-1] + 1
-    _check_size(filled_rows * width, path)
-    values = np.full((filled_rows, width), np.nan)
-    for target, row in zip(values, rows, strict=False):
-        target[: len(row)] = row[:width]
-    values = values[:, columns]
+    values = np.full((len(lines), width), np.nan)
+    for start, part in zip(range(0, len(lines), BLOCK_ROWS), blocks, strict=True):
+        values[start : start + len(part), : part.shape[1]] = part[:, :width]
+    values = values[:filled_rows, columns]
     has_corner = not first_cells[0] and columns[0] == 0 and min(values.shape) > 1
     has_corner = has_corner and _rises(values[0, 1:]) and _rises(values[1:, 0])
     if has_corner:
@@ -166,8 +179,9 @@ def _parse(path: Path) -> Table:
     )
 
 
-def _is_heading(cells: list[str], numeric: list[int]) -> bool:
+def _is_heading(cells: list[str]) -> bool:
     """Tell a title or header from the first row of data, which may have a name or gaps."""
+    numeric = [column for column, cell in enumerate(cells) if parse_number(cell) is not None]
     words = sum(cell.lower() not in MISSING for cell in cells) - len(numeric)
     return not any(cells) or (0 not in numeric and words >= max(1, len(numeric)))
 

@@ -31,9 +31,9 @@ def playing_order(
     for i, passage in enumerate(score.passages):
         passages[passage.section].append(i)
     closed = [bool(own and score.passages[own[-1]].signs.times) for own in passages]
+    _mark_endings(score, passages, closed)
 
     if not score.labels or not ("" in lists or (repeats == "skip" and "norep" in lists)):
-        _mark_endings(score, passages, closed)
         order = unfold([passage.signs for passage in score.passages], repeats=repeats)
         if "" in lists:
             return order, ["an expansion list but no section labels; the barlines are followed"]

@@ -45,7 +45,7 @@ def read_token(token: str) -> Sound:
     if bass:
         pitches.add(_pitch(bass, bass_accidentals))
     remark = f"{token[:40]!r} {' and '.join(doubts)}" if doubts else ""
-    return Sound(length, tuple((length, pitch) for pitch in sorted(pitches)), remark)
+    return Sound(length, tuple((length, pitch, False) for pitch in sorted(pitches)), remark)
 
 
 def _pitch(letter: str, accidentals: str) -> int:

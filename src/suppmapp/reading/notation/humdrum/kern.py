@@ -46,5 +46,6 @@ def read_token(token: str) -> Sound:
                 raise ValueError("has no duration")
             octave = 4 + len(pitch[0]) if pitch[1].islower() else 5 - len(pitch[0])
             natural = 12 * octave + PITCH_CLASSES[pitch[1].upper()]
-            notes.append((own, natural + part.count("#") - part.count("-")))
+            tied = "]" in part or "_" in part
+            notes.append((own, natural + part.count("#") - part.count("-"), tied))
     return Sound(length or 0.0, tuple(notes))

@@ -4,24 +4,18 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 
 from suppmapp.errors import InputError, LimitError
-from suppmapp.piece import Piece
+from suppmapp.piece import Mark, Piece
+from suppmapp.reading.notation.grid import TOLERANCE, Passage
 from suppmapp.reading.notation.humdrum.expansion import ExpansionList, playing_order
 from suppmapp.reading.notation.humdrum.tokens import Notes, TokenReader, duration
 from suppmapp.reading.notation.unfolding import Repeats, mark_direction
-from suppmapp.reading.notation.written import (
-    MAX_NOTES,
-    TOLERANCE,
-    Passage,
-    Score,
-    load_text,
-    naming,
-    perform,
-)
+from suppmapp.reading.notation.written import MAX_NOTES, Score, load_text, naming, perform
 
 MAX_SPINES = 1_000
 
@@ -30,6 +24,8 @@ _BAR_NUMBER = re.compile(r"\d{1,9}")
 _EXPANSION_LIST = re.compile(r"\*>([^\[]*)\[(.*)")
 _READING = re.compile(r"\*>?(X?)S/(.+)")
 _TITLE = re.compile(r"^!!!OTL[^:\n]*:(.*)", re.MULTILINE)
+# The commonest interpretations, which change nothing here.
+_IDLE = re.compile(r"(?:\*(?:X?(?:ped|tuplet|brackettup|8[vb]a))?(?:\t|$))+")
 _DIRECTION = re.compile(r"!LO:TX[^\t]*?:t=([^:\t]*)")
 
 
@@ -70,6 +66,9 @@ class _Spine:
     adrift: tuple[tuple[float, Notes], ...] = ()
 
 
+_FIELDS = attrgetter(*_Spine.__slots__)
+
+
 class _Parser:
     """Goes through the records once, keeping the time at which each spine's last note ends."""
 
@@ -83,6 +82,8 @@ class _Parser:
         self.onset = -1.0  # Of the latest record that took time.
         self.adrift: dict[int, int] = {}  # The line of each such track's first note.
         self.meter = 0.0
+        self.settings: dict[tuple[int, int], str] = {}  # Each track's key signature and tempo.
+        self.due = 0  # Marks for the next barline.
         self.notes: list[float] = []
         self.passages = [Passage(0.0)]
         self.labels: list[str] = []
@@ -100,13 +101,16 @@ class _Parser:
             if kind == "!":
                 if ":t=" in record:
                     self.directions += _DIRECTION.findall(record)
+                elif record.startswith("!!!OMD") and self.notes and self.spines:
+                    self._mark(Mark.TEMPO)
                 continue
             last = record
             tokens = record.split("\t")
             if len(tokens) != len(self.spines):
                 tokens = self._fit(raw)
             if kind == "*":
-                self._interpret(tokens)
+                if not _IDLE.fullmatch(record):
+                    self._interpret(tokens)
             elif kind == "=":
                 self._barline(tokens)
             else:
@@ -121,7 +125,7 @@ class _Parser:
             self.line = min(self.adrift.values())
             raise self._error("nothing shows when this spine starts; begin it with a rest")
         title = _TITLE.search(text)
-        notes = np.array(self.notes, dtype=float).reshape(-1, 3)
+        notes = np.fromiter(self.notes, float, len(self.notes)).reshape(-1, 4)
         return Score(
             notes[notes[:, 0].argsort(kind="stable")],
             self.passages[:-1],
@@ -201,7 +205,7 @@ class _Parser:
                     spine.adrift += ((length, notes),)
                     self.adrift.setdefault(spine.track, self.line)
                 return
-        self.onset = onset = _snap(onset)
+        self.onset = onset = _snap(onset) if onset % 0.25 else onset
         if self.directions:
             self._direct(self.passages[-1])
         for spine, length, notes in starting:
@@ -209,17 +213,17 @@ class _Parser:
             if spine.adrift:
                 self._anchor(spine, onset)
             if not (spine.alternative or spine.drums):
-                for held, pitch in notes:
-                    self.notes += (onset, held or length, pitch)
-        if len(self.notes) > 3 * MAX_NOTES:
+                for held, pitch, tied in notes:
+                    self.notes += (onset, held or length, pitch, tied)
+        if len(self.notes) > 4 * MAX_NOTES:
             raise LimitError(f"the score has more notes than the limit of {MAX_NOTES:,}", self.path)
 
     def _anchor(self, spine: _Spine, time: float) -> None:
         """Place a spine's first notes so that they end at this time."""
         for length, notes in reversed(spine.adrift):
             time -= length
-            for held, pitch in notes:
-                self.notes += (time, held or length, pitch)
+            for held, pitch, tied in notes:
+                self.notes += (time, held or length, pitch, tied)
         spine.adrift = ()
         self.adrift.pop(spine.track, None)
 
@@ -236,10 +240,20 @@ class _Parser:
             self.passages.append(Passage(time, barline=False, section=passage.section))
         return self.passages[-1]
 
+    def _mark(self, mark: int) -> None:
+        if self._now() > self.passages[-1].start + TOLERANCE:
+            self.due |= mark
+        else:
+            self.passages[-1].signs.marks |= mark
+
     def _barline(self, tokens: list[str]) -> None:
         token = tokens[self.sounding[0][0] if self.sounding else 0]
         passage = self._cut(self._now())
         passage.barline = True
+        if self.due or "||" in token or "==" in token or "|!" in token:
+            double = ":" not in token and ("||" in token or "==" in token or "|!" in token)
+            passage.signs.marks |= self.due | (Mark.DOUBLE_BAR if double else 0)
+            self.due = 0
         if number := _BAR_NUMBER.search(token):
             passage.number = int(number[0])
         if "|:" in token or "!:" in token:
@@ -247,7 +261,8 @@ class _Parser:
         if len(self.passages) > 1:
             if ":|" in token or ":!" in token:
                 self.passages[-2].signs.times = 2
-            self._direct(self.passages[-2])
+            if self.directions:
+                self._direct(self.passages[-2])
 
     def _interpret(self, tokens: list[str]) -> None:
         tokens = [token.strip() for token in tokens]
@@ -256,7 +271,7 @@ class _Parser:
         leading = self.sounding[0][1] if self.sounding else None
         chosen: dict[int, str] = {}
         for token, spine in zip(tokens, self.spines, strict=True):
-            if token in ("*", ""):
+            if token in ("*", "", "*^", "*v"):
                 continue
             if not token.startswith("*"):
                 raise self._error(f"{token[:40]!r} stands on a line of interpretations")
@@ -265,6 +280,11 @@ class _Parser:
                 self.has_music |= spine.reader is not None
             elif token.startswith("*clef"):
                 spine.drums = token.startswith("*clefX")
+            elif token.startswith(("*k[", "*MM")):
+                mark = Mark.KEY if token[1] == "k" else Mark.TEMPO
+                if self.settings.get((spine.track, mark), token) != token and self.notes:
+                    self._mark(mark)
+                self.settings[spine.track, mark] = token
             elif meter := _meter(token):
                 self.meter = meter
             elif reading := _READING.fullmatch(token):
@@ -303,7 +323,7 @@ class _Parser:
             elif token != "*-":
                 new.append(spine)
             if token == "*^":
-                new.append(replace(spine))
+                new.append(_Spine(*_FIELDS(spine)))
             elif token == "*+":
                 new.append(self._new_spine())
         if len(new) > MAX_SPINES:

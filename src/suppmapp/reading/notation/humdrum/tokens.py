@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from suppmapp.reading.notation.written import TOLERANCE
+from suppmapp.reading.notation.grid import TOLERANCE
 
 PITCH_CLASSES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 
 _DURATION = re.compile(r"(\d+)(?:%(\d+))?")
 
-Notes = tuple[tuple[float | None, int], ...]
+Notes = tuple[tuple[float | None, int, bool], ...]
 
 
 class Sound(NamedTuple):
@@ -18,7 +18,7 @@ class Sound(NamedTuple):
 
     Attributes:
         length: Quarter notes until the spine's next token; None for a whole bar.
-        notes: The length and MIDI pitch of each note; a chord symbol has pitch classes.
+        notes: Each note's length, MIDI pitch (a class, in a chord symbol) and tie from before.
         remark: What had to be assumed.
     """
 
