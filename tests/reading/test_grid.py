@@ -32,7 +32,7 @@ def read(tmp_path_factory):
         ("*M2/4 8g =1 2c =:|! 2e ==", "G C C G C C E E", [2, 1, 2, 2, 1, 2, 1, 2]),
         ("*M2/4 =1 2c =|| 8g 4a =2 2e ==", "C C G A E E", [1, 2, 1, 2, 1, 2]),
         ("*M2/4 =1 2c 8d =2 2e ==", "C C D E E", [1, 2, 3, 1, 2]),
-        ("*M2/4 =1 4c 8d =2 2e ==", "C D E E", [1, 2, 1, 2]),
+        ("*M2/4 2g =1 4c 8d =2 2e ==", "G G C D E E", [1, 2, 1, 2, 1, 2]),
     ],
 )
 def test_steps_lie_on_the_beats(read, text, steps, beats):
