@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from enum import IntEnum
 from itertools import pairwise
 from os import PathLike
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,16 +29,36 @@ class Mark(IntEnum):
     TEMPO = 128
 
 
+class Section(NamedTuple):
+    label: str
+    start: int
+    end: int
+    function: str
+    key: str
+
+
 @dataclass(frozen=True)
 class Sections:
-    """Consecutive labelled stretches. `edges` is in steps and has one more entry than `labels`."""
+    """Consecutive labelled stretches. `edges` is in steps and has one more entry than `labels`.
+
+    `functions`, such as "chorus", and `keys`, such as "Eb major", have an entry for each label, or
+    none. An entry is empty where there is nothing to say.
+    """
 
     edges: Floats
     labels: tuple[str, ...]
+    functions: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
 
     def spans(self) -> list[tuple[str, tuple[int, int]]]:
         """Return each label with its start and end, in whole steps."""
         return list(zip(self.labels, pairwise(map(int, self.edges)), strict=True))
+
+    def rows(self) -> list["Section"]:
+        """Return the sections one by one, in whole steps."""
+        blank = ("",) * len(self.labels)
+        columns = self.spans(), self.functions or blank, self.keys or blank
+        return [Section(label, *span, *more) for (label, span), *more in zip(*columns, strict=True)]
 
 
 @dataclass(frozen=True)

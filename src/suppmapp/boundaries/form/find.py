@@ -20,6 +20,8 @@ from suppmapp.piece import MAX_STEPS, Sections
 
 # The level that is scored and listed as the boundaries of a piece.
 SCORED_LEVEL: Final = "fine"
+# What each level holds, from the largest to the smallest.
+LEVELS: Final = {"top": "parts", "coarse": "sections", "fine": "phrases"}
 
 # A longer piece is read in windows of this many bars, which keeps time and memory linear.
 WINDOW, MARGIN = 384, 32
@@ -38,6 +40,11 @@ class Form:
 
     coarse: Sections
     fine: Sections
+    top: Sections | None = None
+
+    def levels(self) -> dict[str, Sections]:
+        """Return the levels by name, the largest first. A form stored in format 1 has no `top`."""
+        return {name: level for name in LEVELS if (level := getattr(self, name))}
 
     @property
     def boundaries(self) -> Ints:
