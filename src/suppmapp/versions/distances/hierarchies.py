@@ -5,7 +5,6 @@ equals the papers' matching with blanks, in whole numbers and without the paddin
 """
 
 import math
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -52,14 +51,16 @@ def subhierarchy_distance(a: Subhierarchies, b: Subhierarchies) -> float:
 @njit(cache=True)
 def _shared_by_sets(a: _Packed, b: _Packed) -> int:
     """Starts in common under the best pairing of hierarchies of equal width."""
-    total = 0
-    for i, i_end, j, j_end in _equal_runs(a[0], b[0]):
+    total = i_end = j_end = 0
+    while True:
+        i, i_end, j, j_end = _next_runs(a[0], i_end, b[0], j_end)
+        if i == i_end:
+            return total
         gains = np.empty((i_end - i, j_end - j), np.int32)
         for first in range(i, i_end):
             for second in range(j, j_end):
                 gains[first - i, second - j] = _shared_by_hierarchies(a, first, b, second)
         total += _best_pairing(gains)
-    return total
 
 
 @njit(cache=True)
@@ -67,15 +68,16 @@ def _shared_by_hierarchies(a: _Packed, first: int, b: _Packed, second: int) -> i
     """Starts in common under the best pairing of rows of equal length."""
     _, a_rows, a_lengths, a_edges, a_starts = a
     _, b_rows, b_lengths, b_edges, b_starts = b
-    a_from, b_from = a_rows[first], b_rows[second]
-    total = 0
-    for i, i_end, j, j_end in _equal_runs(
-        a_lengths[a_from : a_rows[first + 1]], b_lengths[b_from : b_rows[second + 1]]
-    ):
+    a_lengths, b_lengths = a_lengths[: a_rows[first + 1]], b_lengths[: b_rows[second + 1]]
+    total, i_end, j_end = 0, int(a_rows[first]), int(b_rows[second])
+    while True:
+        i, i_end, j, j_end = _next_runs(a_lengths, i_end, b_lengths, j_end)
+        if i == i_end:
+            return total
         gains = np.zeros((i_end - i, j_end - j), np.int32)
         for row in range(i_end - i):
             for column in range(j_end - j):
-                a_row, b_row = a_from + i + row, b_from + j + column
+                a_row, b_row = i + row, j + column
                 x, y = a_edges[a_row], b_edges[b_row]
                 while x < a_edges[a_row + 1] and y < b_edges[b_row + 1]:
                     gap = a_starts[x] - b_starts[y]
@@ -83,23 +85,26 @@ def _shared_by_hierarchies(a: _Packed, first: int, b: _Packed, second: int) -> i
                     x += gap <= 0
                     y += gap >= 0
         total += _best_pairing(gains)
-    return total
 
 
 @njit(cache=True)
-def _equal_runs(a: Ints, b: Ints) -> Iterator[tuple[int, int, int, int]]:
-    """For each value in both sorted arrays, where its run begins and ends in each."""
-    i = j = 0
-    while i < len(a) and j < len(b):
-        value = min(a[i], b[j])
-        i_end, j_end = i, j
-        while i_end < len(a) and a[i_end] == value:
+def _next_runs(a: Ints, i: int, b: Ints, j: int) -> tuple[int, int, int, int]:
+    """Where the next value that both sorted arrays hold begins and ends in each; empty if none.
+
+    Not a generator, because Numba's cache breaks when two processes compile one at once.
+    """
+    while i < len(a) and j < len(b) and a[i] != b[j]:
+        if a[i] < b[j]:
+            i += 1
+        else:
+            j += 1
+    i_end, j_end = i, j
+    if i < len(a) and j < len(b):
+        while i_end < len(a) and a[i_end] == a[i]:
             i_end += 1
-        while j_end < len(b) and b[j_end] == value:
+        while j_end < len(b) and b[j_end] == b[j]:
             j_end += 1
-        if i_end > i and j_end > j:
-            yield i, i_end, j, j_end
-        i, j = i_end, j_end
+    return i, i_end, j, j_end
 
 
 @njit(cache=True)
