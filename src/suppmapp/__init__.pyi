@@ -27,7 +27,7 @@ from .pipeline.stored import provenance as provenance
 from .reading.audio.recordings import read_mfcc as read_mfcc
 from .reading.matlab import read_mat_hierarchy as read_mat_hierarchy
 from .reading.matlab import write_mat_hierarchy as write_mat_hierarchy
-from .reading.notation.scores import from_stream as from_stream
+from .reading.notation.streams import from_stream as from_stream
 from .reading.read import read as read
 from .repeats.hierarchy import Hierarchy as Hierarchy
 from .repeats.hierarchy import aligned_hierarchy as aligned_hierarchy

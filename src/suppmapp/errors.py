@@ -13,6 +13,7 @@ class InputError(SuppmappError):
     def __init__(
         self, cause: str, path: str | PathLike[str] | None = None, line: int | None = None
     ) -> None:
+        self.cause, self.path, self.line = cause, path, line
         place = ":".join(str(part) for part in (path, line) if part is not None)
         super().__init__(f"{place}: {cause}" if place else cause)
 

@@ -3,9 +3,9 @@ import re
 import pytest
 from notation_helpers import heard, totals
 
+import suppmapp
 from suppmapp.errors import InputError, LimitError
 from suppmapp.reading.collection.entries import list_entries
-from suppmapp.reading.notation import scores
 
 HEADER = "X:1\nT:Air\nM:4/4\nL:1/4\nK:C\n"
 
@@ -14,7 +14,7 @@ HEADER = "X:1\nT:Air\nM:4/4\nL:1/4\nK:C\n"
 def read(tmp_path):
     def read(text, **options):
         (tmp_path / "tunes.abc").write_text(text if "X:" in text else HEADER + text)
-        return scores.read(tmp_path / "tunes.abc", **options)
+        return suppmapp.read(tmp_path / "tunes.abc", **options)
 
     return read
 
@@ -95,7 +95,7 @@ def test_faults_are_named(read, text, error, message):
 @pytest.mark.slow
 def test_every_nottingham_tune_is_read(shared):
     pieces = [
-        scores.read(path, tune=tune)
+        suppmapp.read(path, tune=tune)
         for path in (shared / "formats/abc").rglob("*.abc")
         for tune in re.findall(r"^X: *(\d+)", path.read_text(), re.MULTILINE)
     ]

@@ -8,7 +8,6 @@ from notation_helpers import heard, totals
 
 import suppmapp
 from suppmapp.errors import InputError, LimitError
-from suppmapp.reading.notation import scores
 
 CORPUS = Path(music21.__file__).parent / "corpus"
 OPEN = '<barline location="left"><repeat direction="forward"/></barline>'
@@ -50,7 +49,7 @@ def musicxml(*parts):
 def read(tmp_path):
     def read(text, name="score.musicxml", encoding="utf-8", **options):
         (tmp_path / name).write_text(text, encoding=encoding)
-        return scores.read(tmp_path / name, **options)
+        return suppmapp.read(tmp_path / name, **options)
 
     return read
 
@@ -82,7 +81,7 @@ def test_repeats_from_a_file_and_from_a_stream(read, bars, played, skipped):
     stream = music21.converter.parseData(text, format="musicxml")
     for repeats, expected in [("play", played), ("skip", skipped)]:
         assert heard(read(text, repeats=repeats)) == expected
-        assert heard(scores.from_stream(stream, repeats=repeats)) == expected
+        assert heard(suppmapp.from_stream(stream, repeats=repeats)) == expected
 
 
 def test_jumps_that_only_the_playback_marks_explain(read):
@@ -110,7 +109,7 @@ def test_sounding_pitch_without_drums_or_chord_symbols(read):
     text = musicxml([f"{clarinet}</attributes>{D}", E], [drums + A, hit], [symbol + G, G])
     assert heard(read(text)) == "CG DG"
     stream = music21.converter.parseData(text, format="musicxml")
-    assert heard(scores.from_stream(stream)) == "CG DG"
+    assert heard(suppmapp.from_stream(stream)) == "CG DG"
 
 
 def test_a_slightly_overfull_bar_does_not_shift_the_beats(read):
@@ -122,8 +121,8 @@ def test_a_slightly_overfull_bar_does_not_shift_the_beats(read):
 
 def test_a_stream_without_bars():
     stream = music21.stream.Stream([music21.note.Note("C"), music21.chord.Chord("D F")])
-    assert heard(scores.from_stream(stream)) == "C DF"
-    assert scores.from_stream(music21.stream.Score()).chroma.shape == (12, 0)
+    assert heard(suppmapp.from_stream(stream)) == "C DF"
+    assert suppmapp.from_stream(music21.stream.Score()).chroma.shape == (12, 0)
 
 
 def test_compressed_and_utf_16_files(read, tmp_path):
@@ -132,7 +131,7 @@ def test_compressed_and_utf_16_files(read, tmp_path):
         archive.writestr("score.xml", musicxml([B]))
         listing = '<container><rootfiles><rootfile full-path="score.xml"/></rootfiles></container>'
         archive.writestr("META-INF/container.xml", listing)
-    assert heard(scores.read(tmp_path / "score.mxl")) == "B"
+    assert heard(suppmapp.read(tmp_path / "score.mxl")) == "B"
     assert heard(read(musicxml([C]), encoding="utf-16")) == "C"
 
 
@@ -199,15 +198,15 @@ def test_a_millionfold_repeat_is_refused(read):
 @pytest.mark.parametrize("name", ["timeline", "complex", "dacapo", "volta_numbers"])
 def test_partitura_unfolding_pairs(shared, name):
     stem = shared / f"formats/partitura/test_unfold_{name}"
-    folded, unfolded = (scores.read(Path(f"{stem}{end}.xml")) for end in ("", "_result"))
+    folded, unfolded = (suppmapp.read(Path(f"{stem}{end}.xml")) for end in ("", "_result"))
     assert folded.chroma.any()
     assert np.array_equal(folded.chroma, unfolded.chroma)
 
 
 def test_both_staves_and_a_change_of_instrument(shared):
     folder = shared / "formats/musicxml"
-    assert totals(scores.read(folder / "43a-PianoStaff.xml")) == {"F": 4, "B": 4}
-    changing = scores.read(folder / "72c-TransposingInstruments-Change.xml")
+    assert totals(suppmapp.read(folder / "43a-PianoStaff.xml")) == {"F": 4, "B": 4}
+    changing = suppmapp.read(folder / "72c-TransposingInstruments-Change.xml")
     assert totals(changing) == {"Eb": 4, "Bb": 8}
 
 
@@ -220,9 +219,9 @@ def test_musicxml_suite_is_read_or_refused_for_the_right_reason(shared):
     for path in (shared / "formats/musicxml").glob("*.*[xm]l"):
         if path.name in refused:
             with pytest.raises(InputError, match=refused.pop(path.name)):
-                scores.read(path)
+                suppmapp.read(path)
         else:
-            assert scores.read(path).chroma.any() or b"<pitch>" not in path.read_bytes(), path
+            assert suppmapp.read(path).chroma.any() or b"<pitch>" not in path.read_bytes(), path
     assert not refused
 
 

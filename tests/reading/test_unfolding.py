@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from suppmapp.errors import LimitError
-from suppmapp.reading.notation.unfolding import Signs, ending_numbers, mark_direction, unfold
+from suppmapp.reading.notation.directions import ending_numbers, mark_direction
+from suppmapp.reading.notation.unfolding import Signs, unfold
 
 
 def signs_of(score):

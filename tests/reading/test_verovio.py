@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.verovio_check import our_notes, verovio_notes
+from benchmarks.readers.kern import our_notes, verovio_notes
 
 
 @pytest.mark.slow

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from suppmapp.errors import InputError, LimitError
+from suppmapp.errors import InputError
+from suppmapp.reading.text import read_text
 
-MAX_BYTES = 100_000_000
 SPACES = " "
 DELIMITERS = ("\t", ";", ",", "|")
 SAMPLE_LINES = 20
@@ -22,22 +22,6 @@ class Row(NamedTuple):
 
     line: int
     cells: list[str]
-
-
-def read_text(path: Path) -> str:
-    """Return a UTF-8 file's text with plain line ends."""
-    advice = 'is not UTF-8 text; save it as UTF-8 (in a spreadsheet, "CSV UTF-8")'
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise LimitError(f"is larger than the limit for text, {MAX_BYTES // 10**6} MB", path)
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(advice, path, error.object.count(b"\n", 0, error.start) + 1) from error
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", path) from error
-    if "\0" in text:
-        raise InputError(advice, path)
-    return text
 
 
 def split_rows(text: str, delimiter: str, path: Path, *, keep_empty: bool = False) -> Iterator[Row]:

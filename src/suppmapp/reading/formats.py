@@ -1,12 +1,10 @@
 """Which module reads which kind of file. Standard library only.
 
-Readers are named here and imported on use: a folder of Humdrum files never loads music21, and a
+Readers are named here and imported on use: a folder of Humdrum files never loads Verovio, and a
 change to one reader leaves the results of the others valid.
 """
 
 import re
-from collections import Counter
-from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path, PurePath
 
@@ -16,9 +14,9 @@ from suppmapp.errors import InputError
 NOTATION_READERS = {
     **dict.fromkeys((".krn", ".kern"), "suppmapp.reading.notation.humdrum.kern"),
     ".jazz": "suppmapp.reading.notation.humdrum.jazz",
-    **dict.fromkeys(
-        (".xml", ".musicxml", ".mxl", ".abc", ".mei"), "suppmapp.reading.notation.scores"
-    ),
+    **dict.fromkeys((".xml", ".musicxml", ".mxl"), "suppmapp.reading.notation.musicxml.score"),
+    ".abc": "suppmapp.reading.notation.abc.tunes",
+    ".mei": "suppmapp.reading.notation.mei.score",
 }
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aif", ".aiff")
@@ -55,13 +53,3 @@ def mfcc_source(path: Path) -> Path | None:
     tail = [re.sub(r"_(crema|hpcp|cens)(?=(\.h5)?$)", "_mfcc", part) for part in path.parts[-3:]]
     source = Path(*path.parts[:-3], *tail)
     return source if source.is_file() else None
-
-
-def tune_names(numbers: Iterable[str]) -> list[str]:
-    """Name ABC tunes by their `X:` numbers. Pasted files repeat them: the second 1 is "1.2"."""
-    uses: Counter[str] = Counter()
-    names = []
-    for number in numbers:
-        uses[number] += 1
-        names.append(number if uses[number] == 1 else f"{number}.{uses[number]}")
-    return names

@@ -15,12 +15,12 @@ from pathlib import Path
 from suppmapp.errors import InputError
 from suppmapp.reading.collection.scan import scan
 from suppmapp.reading.collection.sheet import SHEET_NAME, read_sheet
-from suppmapp.reading.formats import tune_names
+from suppmapp.reading.notation.abc.book import tune_starts
+from suppmapp.reading.text import read_text
 
 MAX_NAME_BYTES = 255 - len(".npz")
 MAX_ID_BYTES = 800
 UNFIT_CHARACTER = re.compile(r"[\x00-\x1f\ud800-\udfff]")
-ABC_TUNE = re.compile(r"^[ \t]*X:[ \t]*([^\s%]*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -120,13 +120,13 @@ def _one_per_tune(entry: Entry) -> list[Entry]:
     if entry.tune is not None or not entry.path.name.lower().endswith(".abc"):
         return [entry]
     try:
-        tunes = ABC_TUNE.findall(entry.path.read_text(encoding="utf-8-sig", errors="replace"))
-    except OSError:
+        tunes = tune_starts(read_text(entry.path, errors="replace"))
+    except InputError:
         # The reader reports it with the other unreadable files.
         return [entry]
     if len(tunes) < 2:
         return [entry]
-    return [replace(entry, id=f"{entry.id}#{tune}", tune=tune) for tune in tune_names(tunes)]
+    return [replace(entry, id=f"{entry.id}#{tune}", tune=tune) for tune in tunes]
 
 
 def _leads_out(name: str) -> bool:

@@ -8,7 +8,8 @@ from operator import itemgetter
 from pathlib import Path
 
 from suppmapp.errors import InputError
-from suppmapp.reading.delimited import DELIMITERS, Row, read_text, split_rows
+from suppmapp.reading.delimited import DELIMITERS, Row, split_rows
+from suppmapp.reading.text import read_text
 
 SHEET_NAME = "pieces.csv"
 COLUMNS = ("file", "id", "work", "genre", "repeats", "beats", "segments", "tune", "title")

@@ -1,29 +1,17 @@
 """The order in which written passages are played, from repeat signs, endings and jumps."""
 
-import re
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from itertools import islice
 from typing import Literal
 
 from suppmapp.errors import LimitError
-from suppmapp.piece import Mark
 
 Repeats = Literal["play", "skip"]
 
 MAX_PASSAGES = 200_000
-
-_DAL_SEGNO = re.compile(r"\bd[. ]+s\b|^ds\b|\bd[ao]l ?segno\b")
-_DA_CAPO = re.compile(r"\bd[. |]+c\b|^dc\b|\bda ?capo\b")
-_WITHOUT_REPEATS = re.compile(r"(senza|sans|no|without|ohne) (r[eéi]p|wied)")
-_TO_CODA = re.compile(r"(to|al|alla|da) ?(coda|\U0001d10c)")
-_TEMPO = re.compile(
-    r"(?:(?:un|poco|molto|pi[uù]|meno|sehr|etwas|assez|tr[eè]s) )*"
-    r"(?:adagi|allegr|andant|larg[oh]|lent|prest|viv[aoi]|grave|moderat|mod[eé]r[eé]|mosso|maestoso"
-    r"|tempo|langsam|lebhaft|schnell|m[aä](?:ss|ß)ig|slow|fast|trio\b|m[ei]nuet|scherzo\b)"
-)
 
 
 @dataclass(slots=True)
@@ -40,6 +28,8 @@ class Signs:
         fine: After a jump, the player stops at its end.
         jump: Where the player goes back to at its end.
         without_repeats: The jump says "senza replica" or the like.
+        after_jump: "yes" or "no" if its end-repeat sign says whether it holds after a jump.
+        segno_name: With the other names, what pairs jumps and signs where a score has several.
         marks: The bits of `Mark` for a double bar before it, or a new key or tempo in it.
     """
 
@@ -52,39 +42,22 @@ class Signs:
     fine: bool = False
     jump: Literal["capo", "segno"] | None = None
     without_repeats: bool = False
+    after_jump: str = ""
+    segno_name: str = ""
+    jump_name: str = ""
+    coda_name: str = ""
+    to_coda_name: str = ""
     marks: int = 0
 
     def add(self, other: "Signs") -> None:
         """Take over the signs that another part has on the same passage."""
-        self.marks |= other.marks
-        for sign in fields(self):
-            setattr(self, sign.name, getattr(self, sign.name) or getattr(other, sign.name))
+        if other != _NO_SIGNS:
+            self.marks |= other.marks
+            for sign in fields(self):
+                setattr(self, sign.name, getattr(self, sign.name) or getattr(other, sign.name))
 
 
-def mark_direction(text: str, *, ending: Signs, starting: Signs) -> None:
-    """Note a direction such as "D.C. al Fine" on the passage that it ends or starts."""
-    words = " ".join(text.lower().split()).strip(".,!()[] ")
-    if _DAL_SEGNO.search(words):
-        ending.jump = "segno"
-    elif _DA_CAPO.search(words):
-        ending.jump = "segno" if "al segno" in words else "capo"
-        ending.without_repeats = bool(_WITHOUT_REPEATS.search(words))
-    elif _TO_CODA.fullmatch(words):
-        ending.to_coda = True
-    elif words in ("fine", "fin"):
-        ending.fine = True
-    elif words in ("segno", "\U0001d10b"):
-        starting.segno = True
-    elif words in ("coda", "\U0001d10c"):
-        starting.coda = True
-    elif _TEMPO.match(words):
-        starting.marks |= Mark.TEMPO
-
-
-def ending_numbers(text: str) -> frozenset[int]:
-    """Return the passes that an ending's label, such as "1, 2" or "1.-3.", stands for."""
-    spans = re.findall(r"(\d{1,2})(?:\.? ?- ?(\d{1,2}))?", text)
-    return frozenset(n for a, b in spans for n in range(int(a), int(b or a) + 1)) - {0}
+_NO_SIGNS = Signs()
 
 
 def unfold(signs: Sequence[Signs], *, repeats: Repeats) -> list[int]:
@@ -184,64 +157,83 @@ def _repeat_starts(signs: Sequence[Signs], groups: list[_Group]) -> dict[int, in
 
 def _play(signs: Sequence[Signs], groups: list[_Group]) -> Iterator[int]:
     """Yield the passages as played. After a jump's replay the music goes on behind the jump."""
-    walk = _Walk(signs, groups)
     segnos = [i for i, here in enumerate(signs) if here.segno]
     taken = set()
-    for i, leaving in walk.with_repeats(len(signs)):
+    resume = 0
+    for i, leaving in _Walk(signs, groups, lambda _: True).follow(0, len(signs)):
+        if i < resume:
+            continue
+        resume = 0
         yield i
         if signs[i].jump and leaving and i not in taken:
             taken.add(i)
             first = 0
             if signs[i].jump == "segno":
+                name = signs[i].jump_name
+                named = [j for j in segnos if name and j <= i and signs[j].segno_name == name]
                 # A segno in the jump's own bar is part of its wording, if there is one before.
-                earlier = bisect_left(segnos, i)
-                first = segnos[earlier - 1] if earlier else i if signs[i].segno else 0
-            yield from _replay(walk, first, i)
+                earlier = named or segnos[: bisect_left(segnos, i)]
+                first = earlier[-1] if earlier else i if signs[i].segno else 0
+            resume = yield from _replay(signs, groups, first, i)
 
 
-def _replay(walk: "_Walk", first: int, last: int) -> Iterator[int]:
-    """Yield what follows a jump from `last` back to `first`, up to the Fine or the coda."""
-    signs = walk.signs
+def _replay(
+    signs: Sequence[Signs], groups: list[_Group], first: int, last: int
+) -> Generator[int, None, int]:
+    """Yield what follows a jump from `last` back to `first`. Return where a named coda starts."""
     stretch = signs[first : last + 1]
     has_coda = last + 1 < len(signs)
     # Without the words "to coda", an earlier coda sign marks the place to leave.
     by_sign = has_coda and not any(here.to_coda for here in stretch)
+    # Of several named codas, this jump leads to the next.
+    names = {here.to_coda_name for here in stretch} - {""}
+    coda = next((i for i in range(last + 1, len(signs)) if signs[i].coda_name in names), 0)
     # Da capo al fine plays the opening again as a whole. Other jumps take no repeats.
     whole = signs[last].jump == "capo" and any(here.fine for here in stretch[:-1])
-    if whole and not signs[last].without_repeats:
-        steps = walk.with_repeats(last + 1)
-    else:
-        steps = ((i, True) for i in range(first, last + 1) if i not in walk.first_time_only)
-    for i, leaving in steps:
+    usual = "yes" if whole and not signs[last].without_repeats else "no"
+    walk = _Walk(signs, groups, lambda i: (signs[i].after_jump or usual) == "yes")
+    for i, leaving in walk.follow(first, last + 1):
         if by_sign and signs[i].coda and i > first:
-            return
+            break
         yield i
-        if leaving and (signs[i].fine or (has_coda and signs[i].to_coda)):
-            return
+        to_coda = signs[i].to_coda and (not coda or signs[i].to_coda_name == signs[coda].coda_name)
+        if leaving and has_coda and to_coda:
+            return coda
+        if leaving and signs[i].fine:
+            break
+    return 0
 
 
 class _Walk:
-    """Follows repeat signs and endings, but no jumps."""
+    """Follows the repeats whose end sign `takes` accepts, and the last endings of the others."""
 
-    def __init__(self, signs: Sequence[Signs], groups: list[_Group]) -> None:
+    def __init__(
+        self, signs: Sequence[Signs], groups: list[_Group], takes: Callable[[int], bool]
+    ) -> None:
         self.signs = signs
-        self.starts = _repeat_starts(signs, groups)
-        self.entries = {group.endings[0].start: group for group in groups}
-        self.exits = {span[-1]: group for group in groups for span in group.endings}
-        self.first_time_only = {
+        self.starts = {i: start for i, start in _repeat_starts(signs, groups).items() if takes(i)}
+        repeated = [group for group in groups if takes(group.endings[0][-1])]
+        self.entries = {group.endings[0].start: group for group in repeated}
+        self.exits = {span[-1]: group for group in repeated for span in group.endings}
+        self.left_out = {
             i
             for group in groups
+            if not takes(group.endings[0][-1])
             for span in _unplayed(signs, group)
             if not any(signs[j].fine or signs[j].to_coda for j in span)
             for i in span
         }
 
-    def with_repeats(self, stop: int) -> Iterator[tuple[int, bool]]:
+    def follow(self, first: int, stop: int) -> Iterator[tuple[int, bool]]:
         """Yield each passage played, and False if its own repeat sign sends the player back."""
-        done: Counter[int | _Group] = Counter()  # Finished passes of the repeats under way.
+        # Finished passes of the repeats under way.
+        done: defaultdict[int | _Group, int] = defaultdict(int)
         under_way = set()
-        i = 0
+        i = first
         while i < stop:
+            if i in self.left_out:
+                i += 1
+                continue
             if group := self.entries.get(i):
                 due = [e for e in group.endings if done[group] + 1 in self.signs[e.start].ending]
                 if not due and done[group] + 1 == group.passes:

@@ -12,10 +12,11 @@ from suppmapp.errors import InputError, LimitError
 from suppmapp.piece import Mark, Piece, Sections
 from suppmapp.reading.chroma import chroma_on_grid, note_table
 from suppmapp.reading.notation.grid import TOLERANCE, Passage, bar_numbers, lay_grid
+from suppmapp.reading.notation.unfolding import Repeats, unfold
 from suppmapp.reading.steps import to_steps
 
 MAX_NOTES = 2_000_000
-MAX_BYTES = 200_000_000
+PITCH_CLASSES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 
 
 @dataclass(frozen=True)
@@ -40,25 +41,20 @@ def naming(path: Path) -> Iterator[None]:
     except OSError as error:
         raise InputError(error.strerror or str(error), path) from error
     except InputError as error:
-        if str(error).startswith(str(path)):
+        if error.path is not None:
             raise
-        raise type(error)(str(error), path) from error
+        kind = LimitError if isinstance(error, LimitError) else InputError
+        raise kind(error.cause, path, error.line) from error
 
 
-def check_size(size: int) -> None:
-    """Refuse a file with more bytes than any score has."""
-    if size > MAX_BYTES:
-        raise LimitError(f"the score is larger than the limit of {MAX_BYTES:,} bytes")
+def key_signature(fifths: int) -> dict[str, int]:
+    """Return the semitones by which so many sharps, or flats if negative, alter each letter."""
+    return {letter: (fifths - place + 6) // 7 for place, letter in enumerate("FCGDAEB")}
 
 
-def load_text(path: Path) -> str:
-    """Return a file's text. Only titles, comments and lyrics hold anything but ASCII."""
-    with naming(path):
-        check_size(path.stat().st_size)
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise InputError("this is not UTF-8 text; save it as UTF-8", path)
-    return text
+def play(score: Score, repeats: Repeats) -> Piece:
+    """Play a score by its repeat signs, endings and jumps."""
+    return perform(score, unfold([passage.signs for passage in score.passages], repeats=repeats))
 
 
 def perform(score: Score, order: Sequence[int]) -> Piece:

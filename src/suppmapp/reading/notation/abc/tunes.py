@@ -8,35 +8,39 @@ from pathlib import Path
 
 from suppmapp.errors import InputError
 from suppmapp.piece import Piece
-from suppmapp.reading.formats import tune_names
-from suppmapp.reading.notation.abc.voices import Voice, read_meter, tokens
+from suppmapp.reading.notation.abc.book import FIELD, Lines, read_tune, unescape
+from suppmapp.reading.notation.abc.voices import TOKEN, Voice, read_meter
 from suppmapp.reading.notation.parts import assemble
 from suppmapp.reading.notation.unfolding import Repeats, check_passage_count, unfold
-from suppmapp.reading.notation.written import Score, load_text, perform
-
-# A line such as "A:|" is a note before a repeat sign, not a field.
-_FIELD = re.compile(r"([A-Zh-w+]):(?!(?<=[A-GZ]:)[|:])(.*)")
-_Lines = list[tuple[int, str]]
+from suppmapp.reading.notation.written import Score, naming, perform, play
 
 
-def read(path: Path, *, repeats: Repeats, tune: str | None) -> Piece:
+def read(path: Path, *, repeats: Repeats = "play", tune: str | None = None) -> Piece:
     """Read the tune whose `X:` value is `tune`, or the only tune."""
-    header, body = _split(_select(load_text(path), tune))
+    with naming(path):
+        return _read(*_split(read_tune(path, tune)), repeats)
+
+
+def _read(header: list[tuple[int, str, str]], body: Lines, repeats: Repeats) -> Piece:
     fields = {name: value for _, name, value in header}
     # Without L:, the unit is a sixteenth in meters shorter than 3/4 and an eighth in the others.
     beats, unit = read_meter(fields.get("M", ""))
-    first = Voice()
-    first.set_field("L", "1/16" if 0 < beats / unit < 0.75 else "1/8")
-    steps = [(line, f"{name}:{value}") for line, name, value in header if name in "LMK"]
-    declared = [(line, f"V:{value}") for line, name, value in header if name == "V"]
-    voices = _Voices(first)
-    for line, text in [*steps, *declared, *declared[:1], *body]:
+    voices = _Voices(Voice(unit=0.25 if 0 < beats / unit < 0.75 else 0.5))
+    # What follows a V: in the header is that voice's, but for the key, meter and unit.
+    named = next((line for line, name, _ in header if name == "V"), header[-1][0] + 1)
+    shared, own = [], []
+    for line, name, value in header:
+        if name in "LMKU" or (name == "I" and (line < named or not value.startswith("MIDI"))):
+            shared.append((line, f"{name}:{value}"))
+        elif name in "VI":
+            own.append((line, f"{name}:{value}"))
+    for line, text in [*shared, *own, *own[:1], *body]:
         try:
             voices.read(text)
         except InputError as error:
-            raise type(error)(str(error), path, line) from error
+            raise type(error)(error.cause, line=line) from error
 
-    title = next((value for _, name, value in header if name == "T"), "")
+    title = unescape(next((value for _, name, value in header if name == "T"), ""))
     sung = [voice for voice in voices.by_name.values() if voice.bars or voice.has_notes]
     score = assemble([voice.finish() for voice in sung], title=title)
     parts = max((voice.parts for voice in sung), key=len, default={})
@@ -45,38 +49,14 @@ def read(path: Path, *, repeats: Repeats, tune: str | None) -> Piece:
         if set(order) <= set(parts):
             return perform(score, _play_parts(score, parts, order))
         score = replace(score, remarks=[f"P:{fields['P']} names a missing part and is ignored"])
-    return perform(score, unfold([passage.signs for passage in score.passages], repeats=repeats))
+    return play(score, repeats)
 
 
-def _select(text: str, tune: str | None) -> _Lines:
-    """Return the numbered lines of the file's header and of one tune, without comments."""
-    lines = [(i, line.strip()) for i, line in enumerate(text.split("\n"), 1)]
-    starts = [i for i, (_, line) in enumerate(lines) if line.startswith("X:")]
-    names = tune_names("".join(lines[i][1][2:].split("%")[0].split()[:1]) for i in starts)
-    if tune is None and len(starts) > 1:
-        raise InputError(f"the file holds {len(starts)} tunes; choose one by its X: number")
-    if tune is not None and tune not in names:
-        raise InputError(f"the file has no tunes with X:{tune}")
-    if starts:
-        chosen = 0 if tune is None else names.index(tune)
-        shared = [(i, line) for i, line in lines[: starts[0]] if line[:2] in ("L:", "M:")]
-        lines = shared + lines[starts[chosen] : [*starts, None][chosen + 1]]
-    # An empty line ends a tune, and prose may follow. Music after a stray empty line is kept.
-    kept = []
-    ended = False
-    for i, line in lines:
-        content = re.split(r"(?<!\\)%", line)[0].strip()
-        ended = not line or (ended and "|" not in content and not _FIELD.match(content))
-        if content and not ended:
-            kept.append((i, content))
-    return kept
-
-
-def _split(lines: _Lines) -> tuple[list[tuple[int, str, str]], _Lines]:
+def _split(lines: Lines) -> tuple[list[tuple[int, str, str]], Lines]:
     """Return the line, name and value of each field up to `K:`, and the lines after it."""
     header = []
     for i, (line, text) in enumerate(lines):
-        if found := _FIELD.match(text):
+        if found := FIELD.match(text):
             header.append((line, found[1], found[2].strip()))
             if found[1] == "K":
                 return header, lines[i + 1 :]
@@ -91,10 +71,10 @@ class _Voices:
         self.by_name = {"": first}
 
     def read(self, line: str) -> None:
-        if found := _FIELD.match(line):
+        if found := FIELD.match(line):
             self._set_field(found[1], found[2].strip())
             return
-        for token in tokens(line):
+        for token in TOKEN.finditer(line):
             if field := token["field"]:
                 self._set_field(field[0], field[2:].strip())
             else:
@@ -109,6 +89,8 @@ class _Voices:
                 # Music before any V: line belongs to voice 1.
                 unnamed = voice == "1" and self.by_name[""] is not self.template
                 fresh = deepcopy(self.template)
+                # A MIDI channel that is set before any voice is the first voice's.
+                self.template.pitches.drum_channel = False
                 self.by_name[voice] = self.by_name[""] if unnamed else fresh
                 if unnamed:
                     self.by_name[""] = self.template

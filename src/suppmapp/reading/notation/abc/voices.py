@@ -1,204 +1,218 @@
-"""The music lines of an ABC tune, as bars for each voice.
-
-music21 works out keys, pitches and lengths. It is given plain notes only, because it drops a note
-with a fermata, takes `[K:D]` for a chord, knows two endings and lets no accidental last a bar.
-"""
+"""The music lines of an ABC tune, as bars for each voice (ABC standard 2.1)."""
 
 import re
 from dataclasses import dataclass, field
 
-from music21 import abcFormat
-from music21.pitch import Pitch
-
 from suppmapp.errors import InputError
+from suppmapp.piece import Mark
+from suppmapp.reading.notation.abc.pitches import PITCH, Pitches, natural
+from suppmapp.reading.notation.directions import ending_numbers, mark_direction
 from suppmapp.reading.notation.parts import Bar
-from suppmapp.reading.notation.unfolding import (
-    Signs,
-    check_passage_count,
-    ending_numbers,
-    mark_direction,
-)
+from suppmapp.reading.notation.unfolding import Signs, check_passage_count
 
-_NOTE = r"(\^{1,2}|_{1,2}|=)?([A-Ga-g])[,']*(\d*/*\d*)(-?)"
-_TOKEN = re.compile(
+_LENGTH = r"\d*/*\d*"
+_NOTE = re.compile(rf"{PITCH}({_LENGTH})(\s*\.?-)?")
+TOKEN = re.compile(
     rf"""\[(?P<field>[A-Za-z]:[^\]]*)\]
-    |"[\^_<>@]?(?P<text>[^"]*)"
-    |(?P<delimiter>[!+])(?P<decoration>[^\s!+|"]+)(?P=delimiter)
-    |(?P<barline>:*\[?\|[|\]]*:*|::+)(?P<number>\d[\d,-]*)?
-    |\[(?P<ending>\d[\d,-]*)
+    |"(?P<text>(?:\\"|[^"])*)"
+    |\+(?!f+\+)(?P<old_chord>(?:{PITCH}{_LENGTH}\ ?){{2,}})\+
+    |(?P<delimiter>[!+])(?P<decoration>[^\s!+|"]+|D\.\ ?[CS]\.[a-zA-Z ]*)(?P=delimiter)
+    |(?P<barline>:*\[?\|[|\]]*:*|::+)(?P<number>\d(?:[,-]?\d)*)?
+    |\[(?P<ending>\d(?:[,-]?\d)*)
     |\{{[^}}|]*\}}
-    |(?P<notes>\[[^\[\]|]*\]\d*/*\d*-?|{_NOTE})
-    |(?P<rhythm>\(\d(?::\d?){{0,2}}|>+|<+|[zx]\d*/*\d*)
-    |[ZX](?P<rests>\d*)
-    |(?P<symbol>[&SO])""",
+    |\[(?P<chord>[^\[\]|]*)\](?P<chord_length>{_LENGTH})
+    |(?P<note>{PITCH}{_LENGTH})
+    |[zx](?P<rest>{_LENGTH})
+    |\((?P<tuplet>[1-9]\d?(?::\d{{0,2}}){{0,2}})
+    |(?P<broken>>{{1,3}}|<{{1,3}})
+    |[ZX](?P<rests>\d{{0,9}})
+    |(?P<symbol>[-&H-Wh-w~])""",
     re.VERBOSE,
 )
-_KEY = re.compile(r"([A-G][#b]?)\s*(?i:(maj|min|ion|dor|phr|lyd|mix|aeo|loc)[a-z]*|(m)\b)?")
-_METER = re.compile(r"\(?([\d+]+)\)?/([1-9]\d*)")
+_METER = re.compile(r"\(?([\d+]{1,20})\)?/([1-9]\d{0,3})")
+_DECORATIONS = re.compile(r'".*?"|!.*?!|\{.*?\}')
+
+
+@dataclass(slots=True)
+class _Event:
+    """A note, chord or rest. Each tone is its MIDI pitch and whether a tie leads to it."""
+
+    length: float
+    tones: list[tuple[int, bool]]
 
 
 @dataclass
 class Voice:
-    """Collects one voice. `plain` is what music21 reads, with a barline for each of `stretches`."""
+    """Collects one voice. Lengths are in quarter notes."""
 
-    plain: list[str] = field(default_factory=list)
-    # The bar that each stretch belongs to. Voice overlay (&) gives a bar several.
-    stretches: list[Bar] = field(default_factory=lambda: [Bar()])
+    unit: float = 0.5
+    meter: float = 0.0
+    compound: bool = False
+    pitches: Pitches = field(default_factory=Pitches)
+    symbols: dict[str, str] = field(default_factory=lambda: {"S": "segno", "O": "coda"})
     bars: list[Bar] = field(default_factory=list)
     parts: dict[str, int] = field(default_factory=dict)
-    meter: float = 0.0
-    transposition: int = 0
-    drums: bool = False
-    has_notes: bool = False
     bracket: frozenset[int] = frozenset()
-    signature: dict[str, str] = field(default_factory=dict)
-    accidentals: dict[str, str] = field(default_factory=dict)
-    tied: dict[str, str] = field(default_factory=dict)
+    # The bar under way, which voice overlay (&) gives several lines of events.
+    signs: Signs = field(default_factory=Signs)
+    lines: list[list[_Event]] = field(default_factory=lambda: [[]])
+    # The alteration of each natural pitch in the last event, and of those among them with a tie.
+    last: dict[int, int] = field(default_factory=dict)
+    tied: dict[int, int] = field(default_factory=dict)
+    tuplets: list[tuple[float, int]] = field(default_factory=list)  # ratio, events to come
+    broken: float = 1.0
+
+    @property
+    def has_notes(self) -> bool:
+        return any(self.lines)
 
     def set_field(self, name: str, value: str) -> None:
         """Apply a field such as `K:D`."""
-        if name in "KV":
-            if found := re.search(r"\btranspose=(-?\d+)", value):
-                self.transposition = int(found[1])
-            self.drums |= bool(re.search(r"(^|clef=|\s)perc\b", value))
+        under_way = bool(self.bars)
         if name == "K":
-            self._set_key(value)
+            earlier = dict(self.pitches.signature)
+            self.pitches.set_key(value)
+            self.signs.marks |= Mark.KEY if under_way and earlier != self.pitches.signature else 0
+        elif name == "V":
+            self.pitches.set_voice(" ".join(value.split()[1:]))
+        elif name == "I":
+            self.pitches.instruct(value)
         elif name == "L":
-            if not re.fullmatch(r"[1-9]\d*(/[1-9]\d*)?", value):
-                raise InputError(f"L:{value} is not a note length such as 1/8")
-            self.plain.append(f"\nL:{value if '/' in value else value + '/1'}\n")
+            if not (found := re.match(r"[1-9]\d*(/[1-9]\d*)?", value.replace(" ", ""))):
+                raise InputError(f"L:{value[:40]} is not a note length such as 1/8")
+            self.unit = 4 * _multiple(found[0])
         elif name == "M":
             beats, unit = read_meter(value)
-            self.meter = 4 * beats / unit
-            # All that music21 needs the meter for is whether (5, (7 and (9 are in compound time.
-            self.plain.append(f"\nM:{'6/8' if beats in (6, 9, 12) else '4/4'}\n")
+            self.meter, self.compound = 4 * beats / unit, beats in (6, 9, 12)
+        elif name == "Q" and under_way:
+            self.signs.marks |= Mark.TEMPO
+        elif name == "U":
+            symbol, _, meaning = value.partition("=")
+            self.symbols[symbol.strip()] = meaning.strip(' !+"')
         elif name == "P" and re.fullmatch("[A-Z]", value):
             self._close_bar()
             self.parts.setdefault(value, len(self.bars))
         elif name == "P":
             self._direct(value)
 
-    def _set_key(self, value: str) -> None:
-        if key := _KEY.match(value):
-            mode = (key[2] or key[3] or "").lower()
-            mode = {"ion": "", "aeo": "m"}.get(mode, mode)
-            self.plain.append(f"\nK:{'C' if 'exp' in value.split() else key[1] + mode}\n")
-        elif value[:2] in ("HP", "Hp"):
-            self.plain.append("\nK:D\n")
-        elif value.startswith("none"):
-            self.plain.append("\nK:C\n")
-        elif re.match(r"$|\w+=|treble|bass|alto|tenor|perc", value):
-            return
-        else:
-            raise InputError(f"K:{value} is not a key")
-        extra = re.findall(r"(?<![a-z]{3})(\^{1,2}|_{1,2}|=)([A-Ga-g])(?![a-z])", value)
-        self.signature = {letter.upper(): sign for sign, letter in extra}
-
     def add(self, token: re.Match[str]) -> None:
         """Take in a token of a music line, other than a field."""
-        if token["notes"]:
-            self._add_notes(token["notes"])
-        elif rhythm := token["rhythm"]:
-            self.plain.append(rhythm.replace("x", "z"))
-            self.has_notes |= rhythm[0] in "zx"
-        elif barline := token["barline"]:
-            self._close_bar()
-            if barline.startswith(":") and self.bars:
-                colons = len(barline) - len(barline.lstrip(":"))
-                self.bars[-1].signs.times = colons + 1 if "|" in barline else 2
-            self.stretches[-1].signs.opens |= barline.endswith(":")
-            if barline != "|":
-                self.bracket = frozenset()
+        if notes := token["note"] or token["chord"] or token["old_chord"]:
+            self._add_notes(notes, _multiple(token["chord_length"] or ""))
+        elif token["rest"] is not None:
+            self.last, self.tied = {}, {}
+            self._add_event(self.unit * _multiple(token["rest"]), [])
+        elif token["barline"]:
+            self._barline(token["barline"])
+        elif tuplet := token["tuplet"]:
+            count, time, notes = [*tuplet.split(":"), "", ""][:3]
+            usual = {"2": 3, "4": 3, "8": 3, "3": 2, "6": 2}.get(count, 3 if self.compound else 2)
+            self.tuplets.append(((int(time or 0) or usual) / int(count), int(notes or count)))
+        elif (broken := token["broken"]) and self.lines[-1]:
+            short = 0.5 ** len(broken)
+            earlier, self.broken = (2 - short, short) if broken[0] == ">" else (short, 2 - short)
+            self.lines[-1][-1].length *= earlier
         elif token["rests"] is not None:
             check_passage_count(len(self.bars) + int(token["rests"] or 1))
             for _ in range(int(token["rests"] or 1)):
                 self._close_bar()
-                self.stretches[-1].length, self.has_notes = self.meter, True
+                self.lines[-1].append(_Event(self.meter or 4.0, []))
+        elif token["symbol"] == "-":
+            self.tied = self.last
         elif token["symbol"] == "&":
-            self.plain.append(" | ")
-            self.stretches.append(self.stretches[-1])
-        elif words := token["text"] or token["decoration"] or token["symbol"]:
-            self._direct({"S": "segno", "O": "coda"}.get(token[0], words))
+            self.lines.append([])
+        elif words := token["text"] or token["decoration"] or self.symbols.get(token[0]):
+            self._direct(words.lstrip("^_<>@"))
         if numbers := token["number"] or token["ending"]:
             self._close_bar()
             self.bracket = ending_numbers(numbers)
 
-    def _add_notes(self, text: str) -> None:
-        """Write out the accidentals that hold from earlier in the bar or across a tie."""
-        chord, _, length = text.rpartition("]")
-        tied, self.tied = self.tied, {}
-        notes = []
-        for sign, letter, own, tie in re.findall(_NOTE, re.sub(r'".*?"|!.*?!', "", chord or text)):
-            step = letter.upper()
-            if sign:
-                self.accidentals[step] = sign
-            sign = (
-                sign or tied.get(step) or self.accidentals.get(step, self.signature.get(step, ""))
-            )
-            if tie or text.endswith("-"):
-                self.tied[step] = sign
-            notes.append(sign + step + own)
-        if notes:
-            self.plain.append(f"[{''.join(notes)}]{length.rstrip('-')}" if chord else notes[0])
-            self.has_notes = True
+    def _add_notes(self, text: str, multiple: float) -> None:
+        """Add a note or a chord, which is as long as its first note."""
+        notes = _NOTE.findall(_DECORATIONS.sub("", text))
+        if not notes:
+            return
+        pitches, held = self.pitches, self.tied
+        self.last, self.tied = {}, {}
+        shift = sum(pitches.shifts.values())
+        tones = []
+        for sign, letter, octaves, _, tie in notes:
+            plain = natural(letter, octaves)
+            alteration = pitches.alteration(sign, letter.upper(), plain)
+            if not sign:
+                alteration = held.get(plain, alteration)
+            self.last[plain] = alteration
+            if tie:
+                self.tied[plain] = alteration
+            tones.append((plain + alteration + shift, plain in held))
+        silent = pitches.drum_clef or pitches.drum_channel
+        self._add_event(self.unit * multiple * _multiple(notes[0][3]), [] if silent else tones)
+
+    def _add_event(self, length: float, tones: list[tuple[int, bool]]) -> None:
+        for ratio, _ in self.tuplets:
+            length *= ratio
+        self.tuplets = [(ratio, left - 1) for ratio, left in self.tuplets if left > 1]
+        self.lines[-1].append(_Event(length * self.broken, tones))
+        self.broken = 1.0
+
+    def _barline(self, barline: str) -> None:
+        self._close_bar()
+        if barline.startswith(":") and self.bars:
+            colons = len(barline) - len(barline.lstrip(":"))
+            self.bars[-1].signs.times = colons + 1 if "|" in barline else 2
+        self.signs.opens |= barline.endswith(":")
+        if barline not in ("|", "[|]"):
+            self.bracket = frozenset()
+            self.signs.marks |= 0 if ":" in barline else Mark.DOUBLE_BAR
 
     def _direct(self, words: str) -> None:
-        here, starting = self.stretches[-1].signs, Signs()
-        ending = here if self.has_notes or not self.bars else self.bars[-1].signs
+        here, starting = self.signs, Signs()
         # "Fine" on the first note of a bar still means the end of that bar.
-        on_note = not self.has_notes and self.bars and not self.bars[-1].signs.times
-        mark_direction(words, ending=here if on_note else ending, starting=starting)
+        after_repeat = not self.has_notes and self.bars and self.bars[-1].signs.times
+        mark_direction(
+            words, ending=self.bars[-1].signs if after_repeat else here, starting=starting
+        )
         here.segno |= starting.segno
+        here.marks |= starting.marks
         if starting.coda:
             here.to_coda, here.coda = self.has_notes, here.coda or not self.has_notes
 
     def _close_bar(self) -> None:
-        if self.has_notes:
-            bar = self.stretches[-1]
-            bar.meter, bar.signs.ending = self.meter, self.bracket
-            self.bars.append(bar)
-            self.plain.append(" | ")
-            self.stretches.append(Bar())
-            self.has_notes = False
-            self.accidentals = {}
+        if not self.has_notes:
+            return
+        self.signs.ending = self.bracket
+        bar = Bar(meter=self.meter, signs=self.signs)
+        for events in self.lines:
+            time = 0.0
+            for event in events:
+                bar.notes += [(time, event.length, pitch, tied) for pitch, tied in event.tones]
+                time += event.length
+            bar.length = max(bar.length, time)
+        self.bars.append(bar)
+        self.signs, self.lines, self.pitches.accidentals = Signs(), [[]], {}
 
     def finish(self) -> list[Bar]:
-        """Have music21 read the notes, and return the bars."""
+        """Return the bars."""
         self._close_bar()
         if self.bars:
             # A direction after the last barline.
-            self.bars[-1].signs.jump = self.bars[-1].signs.jump or self.stretches[-1].signs.jump
-        handler = abcFormat.ABCHandler()
-        handler.process("".join(self.plain) + "\n")
-        stretches = iter(self.stretches)
-        bar, time = next(stretches), 0.0
-        for token in handler.tokens:
-            if isinstance(token, abcFormat.ABCBar):
-                bar, time = next(stretches), 0.0
-            elif isinstance(token, abcFormat.ABCNote):
-                length, pitches = _sound(token)
-                if not self.drums:
-                    bar.notes += [(time, length, p + self.transposition) for p in pitches]
-                time += length
-                bar.length = max(bar.length, time)
+            self.bars[-1].signs.jump = self.bars[-1].signs.jump or self.signs.jump
         return self.bars
-
-
-def tokens(line: str) -> list[re.Match[str]]:
-    """Return what bears on pitch, time or order in a line of music."""
-    return list(_TOKEN.finditer(line))
 
 
 def read_meter(value: str) -> tuple[int, int]:
     """Return the upper and lower number of an `M:` field; 0 beats where there is no meter."""
-    found = _METER.match({"C": "4/4", "C|": "2/2"}.get(value, value).replace(" ", ""))
+    value = value.replace(" ", "")
+    found = _METER.match({"C": "4/4", "C|": "2/2"}.get(value.upper(), value))
     return (sum(map(int, re.findall(r"\d+", found[1]))), int(found[2])) if found else (0, 4)
 
 
-def _sound(token: abcFormat.ABCNote) -> tuple[float, list[int]]:
-    length = float(token.quarterLength)
-    notes = token.subTokens if isinstance(token, abcFormat.ABCChord) else [token]
-    if token.activeTuplet:
-        length *= float(token.activeTuplet.tupletMultiplier())
-    names = [note.pitchName for note in notes if isinstance(note, abcFormat.ABCNote)]
-    return length, [Pitch(name).midi for name in names if name]
+def _multiple(length: str) -> float:
+    """Return the units that a length such as `3`, `/`, `//` or `3/2` stands for."""
+    if not length:
+        return 1.0
+    upper, lower = length.partition("/")[0], length.rpartition("/")[2] if "/" in length else ""
+    if len(length) > 12 or (lower and not int(lower)):
+        raise InputError(f"{length[:40]} is not a note length")
+    halvings = length.count("/") - bool(lower)
+    return float(int(upper or 1) / int(lower or 1) / 2**halvings)

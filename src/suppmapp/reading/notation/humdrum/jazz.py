@@ -6,9 +6,10 @@ from pathlib import Path
 
 from suppmapp.piece import Piece
 from suppmapp.reading.notation.humdrum import spines
-from suppmapp.reading.notation.humdrum.tokens import PITCH_CLASSES, Sound, duration
+from suppmapp.reading.notation.humdrum.tokens import Sound, duration
 from suppmapp.reading.notation.unfolding import Repeats
-from suppmapp.reading.notation.written import load_text
+from suppmapp.reading.notation.written import PITCH_CLASSES
+from suppmapp.reading.text import read_text
 
 _TOKEN = re.compile(r"([\d%.]*)(?:r|([A-G])(b|[-#]*)(.*?)(?:/([A-G])([-#b]*))?)")
 _SUBSTITUTE = re.compile(r"\([A-G][^()]*\)")
@@ -20,7 +21,9 @@ _DEGREES = {2: 2, 3: 4, 4: 5, 5: 7, 6: 9, 7: 10, 9: 2, 11: 5, 13: 9}
 def read(path: Path, *, repeats: Repeats = "play", tune: str | None = None) -> Piece:
     """Read a lead sheet. Substitute chords, which stand in brackets, are not played."""
     readers = {"**jazz": read_token}
-    return spines.parse(load_text(path), readers, repeats=repeats, path=path, default="**jazz")
+    return spines.parse(
+        read_text(path, errors="replace"), readers, repeats=repeats, path=path, default="**jazz"
+    )
 
 
 @lru_cache(maxsize=1 << 14)

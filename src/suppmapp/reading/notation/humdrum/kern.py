@@ -6,9 +6,10 @@ from pathlib import Path
 
 from suppmapp.piece import Piece
 from suppmapp.reading.notation.humdrum import jazz, spines
-from suppmapp.reading.notation.humdrum.tokens import PITCH_CLASSES, Sound, duration
+from suppmapp.reading.notation.humdrum.tokens import Sound, duration
 from suppmapp.reading.notation.unfolding import Repeats
-from suppmapp.reading.notation.written import load_text
+from suppmapp.reading.notation.written import PITCH_CLASSES
+from suppmapp.reading.text import read_text
 
 _PITCH = re.compile(r"([A-Ga-g])\1*")
 _HEADING = re.compile(r"(?:^|\t) *\*\*(kern|jazz)\b", re.MULTILINE)
@@ -16,7 +17,7 @@ _HEADING = re.compile(r"(?:^|\t) *\*\*(kern|jazz)\b", re.MULTILINE)
 
 def read(path: Path, *, repeats: Repeats = "play", tune: str | None = None) -> Piece:
     """Read a score, or a lead sheet if the file has `**jazz` and no `**kern` spine."""
-    text = load_text(path)
+    text = read_text(path, errors="replace")
     if "**jazz" in text and "kern" not in _HEADING.findall(text):
         return jazz.read(path, repeats=repeats)
     return spines.parse(text, {"**kern": read_token}, repeats=repeats, path=path)

@@ -11,11 +11,13 @@ import numpy as np
 
 from suppmapp.errors import InputError, LimitError
 from suppmapp.piece import Mark, Piece
+from suppmapp.reading.notation.directions import mark_direction
 from suppmapp.reading.notation.grid import TOLERANCE, Passage
 from suppmapp.reading.notation.humdrum.expansion import ExpansionList, playing_order
 from suppmapp.reading.notation.humdrum.tokens import Notes, TokenReader, duration
-from suppmapp.reading.notation.unfolding import Repeats, mark_direction
-from suppmapp.reading.notation.written import MAX_NOTES, Score, load_text, naming, perform
+from suppmapp.reading.notation.unfolding import Repeats
+from suppmapp.reading.notation.written import MAX_NOTES, Score, naming, perform
+from suppmapp.reading.text import read_text
 
 MAX_SPINES = 1_000
 
@@ -50,7 +52,7 @@ def parse(
 
 def written_score(path: Path, readers: Mapping[str, TokenReader]) -> Score:
     """Return the notes and passages as they stand in the file, with nothing repeated."""
-    return _Parser(readers, path, None).read(load_text(path))
+    return _Parser(readers, path, None).read(read_text(path, errors="replace"))
 
 
 @dataclass(slots=True)

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from suppmapp.reading.notation.grid import TOLERANCE
 
-PITCH_CLASSES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
-
 _DURATION = re.compile(r"(\d+)(?:%(\d+))?")
 
 Notes = tuple[tuple[float | None, int, bool], ...]

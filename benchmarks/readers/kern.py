@@ -1,6 +1,6 @@
 """Compare the notes of the **kern reader with Verovio's, as written and with no repeats.
 
-Usage: python -m benchmarks.verovio_check COLLECTIONS_DIR
+Usage: python -m benchmarks.readers.kern COLLECTIONS_DIR
 """
 
 import sys

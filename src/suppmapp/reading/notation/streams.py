@@ -1,81 +1,42 @@
-"""MusicXML, MEI and ABC, whose notes music21 parses. Repeats and jumps are unfolded here."""
+"""Scores that music21 holds. Their repeats and jumps are unfolded here."""
 
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
-from music21 import bar, chord, clef, expressions, harmony, instrument, meter, note, repeat, spanner
+from music21 import (
+    bar,
+    chord,
+    clef,
+    expressions,
+    harmony,
+    instrument,
+    key,
+    meter,
+    note,
+    repeat,
+    spanner,
+)
 from music21.stream import Measure, Opus, Part, Stream
 
-from suppmapp.errors import InputError, SuppmappError, require
-from suppmapp.piece import Piece
-from suppmapp.reading.notation import mei, musicxml
-from suppmapp.reading.notation.abc import tunes as abc_tunes
-from suppmapp.reading.notation.grid import TOLERANCE
-from suppmapp.reading.notation.parts import Bar, assemble
-from suppmapp.reading.notation.unfolding import Repeats, Signs, mark_direction, unfold
-from suppmapp.reading.notation.written import naming, perform
+from suppmapp.errors import require
+from suppmapp.piece import Mark, Piece
+from suppmapp.reading.notation.directions import mark_direction
+from suppmapp.reading.notation.parts import Bar, assemble, cut_overfull
+from suppmapp.reading.notation.unfolding import Repeats, Signs
+from suppmapp.reading.notation.written import play
 
 _DRUM_CHANNEL = 9
-
-
-def read(path: Path, *, repeats: Repeats = "play", tune: str | None = None) -> Piece:
-    """Read a score at sounding pitch. `tune` is the `X:` value of one tune in an ABC file."""
-    suffix = path.suffix.lower()
-    with naming(path):
-        with _parsing():
-            if suffix == ".abc":
-                return abc_tunes.read(path, repeats=repeats, tune=tune)
-            stream, signs = mei.parse(path) if suffix == ".mei" else musicxml.parse(path)
-        return _play(stream, signs, repeats)
 
 
 def from_stream(stream: Stream[Any], *, repeats: Repeats = "play") -> Piece:
     """Read a music21 score, part or plain stream of notes, which is left as it is."""
     require(not isinstance(stream, Opus), "an Opus holds several scores; pass one of them")
     require(repeats in ("play", "skip"), f"repeats must be 'play' or 'skip', not {repeats!r}")
-    return _play(stream, [], repeats)
-
-
-@contextmanager
-def _parsing() -> Iterator[None]:
-    """On a faulty file, music21 raises errors of every kind and warns about layout."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except (SuppmappError, OSError):
-        raise
-    except Exception as error:
-        raise InputError(f"music21 cannot read this score: {error}") from error
-
-
-def _play(stream: Stream[Any], signs: Sequence[Signs], repeats: Repeats) -> Piece:
     brackets = list(stream[spanner.RepeatBracket])
     staves: list[Stream[Any]] = list(stream[Part])
     parts = [_bars(part, brackets) for part in staves or [stream]]
     title = stream.metadata.bestTitle if stream.metadata else None
-    remarks = _cut_overfull(parts)
-    score = replace(assemble(parts, title=title or ""), remarks=remarks)
-    for passage, written in zip(score.passages, signs, strict=False):
-        passage.signs.add(written)
-    return perform(score, unfold([passage.signs for passage in score.passages], repeats=repeats))
-
-
-def _cut_overfull(parts: Sequence[Sequence[Bar]]) -> list[str]:
-    """Cut bars that rounded tuplets have overfilled, lest all later music fall between beats."""
-    cut = set()
-    for part in parts:
-        for i, written in enumerate(part[:-1]):
-            if written.meter and TOLERANCE < written.length - written.meter < 1 - TOLERANCE:
-                written.length = written.meter
-                cut.add(i + 1 if written.number is None else written.number)
-    numbers = ", ".join(map(str, sorted(cut)))
-    return (
-        [f"bars cut to their meter, being overfull by less than a beat: {numbers}"] if cut else []
-    )
+    return play(assemble(parts, title=title or "", remarks=cut_overfull(parts)), repeats)
 
 
 def _bars(part: Stream[Any], brackets: Sequence[spanner.RepeatBracket]) -> list[Bar]:
@@ -111,6 +72,7 @@ class _Staff:
         self.written_pitch = part.atSoundingPitch is False
         self.meter = 0.0
         self.transposition = 0
+        self.sharps: int | None = None
         self.drum_clef = self.drum_kit = False
 
     def take_up(self, played: instrument.Instrument) -> None:
@@ -133,8 +95,10 @@ class _Staff:
                 result.length = max(result.length, offset + length)
                 pitched = isinstance(element, note.Note | chord.Chord)
                 if length and pitched and not (self.drum_clef or self.drum_kit):
-                    pitches = (round(pitch.ps) + self.transposition for pitch in element.pitches)
-                    result.notes += [(offset, length, pitch) for pitch in pitches]
+                    for tone in element.notes if isinstance(element, chord.Chord) else [element]:
+                        tied = tone.tie is not None and tone.tie.type in ("stop", "continue")
+                        pitch = round(tone.pitches[0].ps) + self.transposition
+                        result.notes.append((offset, length, pitch, tied))
             elif isinstance(element, meter.TimeSignature):
                 self.meter = float(element.barDuration.quarterLength)
             elif isinstance(element, clef.Clef):
@@ -146,6 +110,11 @@ class _Staff:
                     starting.opens = True
                 else:
                     result.signs.times = element.times or 2
+            elif isinstance(element, bar.Barline) and element.type in ("double", "final"):
+                starting.marks |= Mark.DOUBLE_BAR
+            elif isinstance(element, key.KeySignature):
+                starting.marks |= 0 if self.sharps in (None, element.sharps) else Mark.KEY
+                self.sharps = element.sharps
             elif isinstance(element, repeat.Segno):
                 result.signs.segno = True
             elif isinstance(element, repeat.Coda):

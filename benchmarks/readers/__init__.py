@@ -1,0 +1,1 @@
+"""Our readers against independent ones."""

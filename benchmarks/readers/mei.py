@@ -1,0 +1,92 @@
+"""Compare the MEI reader with Verovio on the file as it stands, bar by bar and as written.
+
+Usage: python -m benchmarks.readers.mei FILE...
+"""
+
+import sys
+from collections import Counter
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from pathlib import Path
+
+import verovio
+from lxml import etree
+
+from suppmapp.reading.notation.mei import markup, score
+from suppmapp.reading.notation.xmltree import load
+
+# What Verovio, given the file as it stands, times otherwise than the guidelines say.
+CAUSES = {
+    "a copy": ".//*[@copyof or @sameas] | self::*[@copyof]",
+    "a tuplet marked at its ends": ".//tupletSpan | .//*[@tuplet] | .//tuplet[not(@numbase)]",
+    "an unsaid length": ".//layer//*[self::note or self::chord or self::space or self::rest]"
+    "[not(@dur or @grace or parent::chord)]",
+    "a bar rest among notes": ".//layer[mRest or mSpace][count(*) > 1]",
+    "a variant or deletion": ".//app | .//del",
+}
+
+
+def verovio_bars(path: Path) -> list[Counter]:
+    """Return each bar's notes as onset, length and pitch class, without grace notes."""
+    root = load(path)
+    etree.strip_elements(root, "{*}arpeg", "{*}expansion", "{*}incip")
+    for grace in root.xpath("//*[@grace]"):
+        grace.getparent().remove(grace)
+    for i, element in enumerate(root.iter("{*}note", "{*}measure")):
+        element.set(markup.ID, element.get(markup.ID, f"unnamed{i}"))
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit()
+    toolkit.setOptions({"breaks": "none", "mdivAll": True, "expandNever": True})
+    toolkit.loadData(etree.tostring(root, encoding="unicode"))
+    timemap = toolkit.renderToTimemap({"includeMeasures": True})
+    starts = {n: m["qstamp"] for m in timemap for n in (*m.get("on", ()), m.get("measureOn"))}
+    ends = {name: moment["qstamp"] for moment in timemap for name in moment.get("off", ())}
+    bars = []
+    for measure in root.iterfind(".//{*}body//{*}measure"):
+        bars.append(Counter())
+        for name in (note.get(markup.ID) for note in measure.iterfind(".//{*}note[@pname]")):
+            if name in ends:
+                onset = starts[name] - starts.get(measure.get(markup.ID), 0)
+                pitch = toolkit.getMIDIValuesForElement(name)["pitch"]
+                bars[-1][rounded(onset, ends[name] - starts[name], pitch)] += 1
+    return bars
+
+
+def rounded(onset: float, length: float, pitch: int) -> tuple[float, float, int]:
+    return round(onset + 1e-5, 2), round(length + 1e-5, 2), pitch % 12
+
+
+def causes(path: Path) -> Counter[str]:
+    """Count the bars that agree, and the others by their cause."""
+    with ProcessPoolExecutor(1) as pool:
+        try:
+            theirs = pool.submit(verovio_bars, path).result()
+        except BrokenExecutor:
+            return Counter({"Verovio crashes on the file": 1})
+    written, root = load(path), load(path)
+    markup.drop_namespaces(written)
+    markup.drop_namespaces(root)
+    markup.fill_copies(root)
+    ours = [bar for parts in score.movements(root) for part in parts for bar in score.bars_of(part)]
+    if len(ours) != len(theirs):
+        return Counter({"variants with bars of their own": 1})
+    found: Counter[str] = Counter()
+    for bar, other, measure in zip(ours, theirs, written.iterfind(".//body//measure"), strict=True):
+        own = Counter(rounded(*note[:3]) for note in bar.notes)
+        if own == other:
+            found["agree"] += 1
+        elif sorted(n[:2] for n in own.elements()) == sorted(n[:2] for n in other.elements()):
+            found["pitch"] += 1
+        else:
+            unknown = f"bar {measure.get('n')}"
+            found[next((cause for cause, xpath in CAUSES.items() if measure.xpath(xpath)), unknown)] += 1
+    return found
+
+
+if __name__ == "__main__":
+    total: Counter[str] = Counter()
+    for name in sys.argv[1:]:
+        total += (found := causes(Path(name)))
+        total["identical files"] += set(found) == {"agree"}
+        if set(found) != {"agree"}:
+            print(Path(name).name, dict(found.most_common(8)), flush=True)
+    print(dict(total.most_common(12)))

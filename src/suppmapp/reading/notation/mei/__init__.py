@@ -1,0 +1,1 @@
+"""MEI, whose rhythms Verovio works out."""

@@ -1,0 +1,1 @@
+"""MusicXML, read in one pass over the XML."""
