@@ -77,8 +77,8 @@ def causes(path: Path) -> Counter[str]:
         elif sorted(n[:2] for n in own.elements()) == sorted(n[:2] for n in other.elements()):
             found["pitch"] += 1
         else:
-            unknown = f"bar {measure.get('n')}"
-            found[next((cause for cause, xpath in CAUSES.items() if measure.xpath(xpath)), unknown)] += 1
+            known = (cause for cause, xpath in CAUSES.items() if measure.xpath(xpath))
+            found[next(known, f"bar {measure.get('n')}")] += 1
     return found
 
 

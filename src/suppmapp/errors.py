@@ -15,7 +15,9 @@ class InputError(SuppmappError):
     ) -> None:
         self.cause, self.path, self.line = cause, path, line
         place = ":".join(str(part) for part in (path, line) if part is not None)
-        super().__init__(f"{place}: {cause}" if place else cause)
+        message = f"{place}: {cause}" if place else cause
+        # The bytes of a file name that is not UTF-8 could not be printed.
+        super().__init__(message.encode(errors="surrogateescape").decode(errors="backslashreplace"))
 
 
 class LimitError(InputError):

@@ -138,7 +138,9 @@ def test_mfccs_repeat_with_the_music_at_any_level(wav):
 def test_faulty_recordings(tmp_path, wav, monkeypatch):
     for content in (b"", b"<html>Not found</html>"):
         (tmp_path / "x.mp3").write_bytes(content)
-        with pytest.raises(InputError, match=r"x\.mp3: is damaged, or is not a recording"):
+        with pytest.raises(
+            InputError, match=r"x\.mp3: is damaged or cut short, or is not a recording"
+        ):
             read(tmp_path / "x.mp3")
     with pytest.raises(InputError, match="not numbers"):
         read(wav(np.full(1000, np.nan)))
@@ -169,3 +171,37 @@ def test_real_recordings_are_read_and_var04_finds_itself(shared):
     copies = {index for index, path in enumerate(paths) if path.stem == "var04"}
     assert len(copies) == 3
     assert all(set(np.argsort(-similarity[index])[:3]) == copies for index in copies)
+
+
+@pytest.mark.parametrize(
+    "gains",
+    [[1, -1], [-0.8, 1], [0, 0, 1], [0, 0, 0, 1, 0, 0], [0] * 8 + [1], [1, -1] * 8],
+    ids=str,
+)
+def test_every_channel_is_heard_whatever_its_polarity(wav, gains):
+    expected = read(wav(play())).chroma
+    assert np.allclose(read(wav(np.outer(play(), gains))).chroma, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [
+        ("a.wav", "pcm_s16le"),
+        ("a.aiff", "pcm_s16be"),
+        ("a.flac", "flac"),
+        ("a.mp3", "libmp3lame"),
+        ("a.ogg", "libopus"),
+    ],
+)
+def test_a_cut_file_is_read_with_a_remark(tmp_path, name, codec):
+    path = encode(tmp_path / name, codec, 48_000, "stereo")
+    assert read(path).remarks == ()
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    piece = read(path)
+    assert piece.chroma.argmax(axis=0)[:2].tolist() == CLASSES[:2]
+    assert piece.remarks[0].startswith("seems to be cut short: it stops at")
+
+
+def test_too_many_channels_name_the_limit(wav):
+    with pytest.raises(LimitError, match="channels than the limit of 64"):
+        read(wav(np.zeros((100, 65))))

@@ -170,3 +170,61 @@ def test_real_layouts_need_no_sheet(shared, tmp_path, name):
         }
 
     assert files(tmp_path) == files(source)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_piece"),
+    [
+        ("tracklist.csv", "track,title,seconds\n1,Aria,183.5\n2,Variatio 1,110.2\n", False),
+        ("tracks.csv", "No;Title;Time;Artist\n1;Aria;3:03;Gould\n2;Var. 1;1:50;Gould\n", False),
+        ("tracks.csv", "1,Aria,Bach,1955\n2,Variatio 1,Bach,1955\n", False),
+        ("tracks.csv", "track,title,start\n1,Aria,0\n2,Var,183.5\n", False),
+        ("notes.csv", "composer,remark\nBach,lovely\n", False),
+        ("album.xml", '<?xml version="1.0"?>\n<!-- <mei> -->\n<album><title/></album>', False),
+        ("a.csv", "time,a,b,chord\n0,1,2,Am\n1,3,4,Em\n", True),
+        ("a.csv", "file,a,b\nsong.wav,1,2\nsong.wav,3,4\n", True),
+        ("a.csv", "a,b\n1,2\n3,nan\n", True),
+        ("a.csv", "a,b\n1,2\n3,oops\n", True),
+        ("a.xml", '<!DOCTYPE score-partwise PUBLIC "x" "y">\n<score-partwise version="4">', True),
+        ("a.xml", "<html><body>Not found", True),
+        ("a.xml", "", True),
+    ],
+)
+def test_lists_and_other_xml_are_no_pieces_but_damaged_pieces_are(tmp_path, name, text, is_piece):
+    assert ids(make(tmp_path, name, text=text)) == [name] * is_piece
+
+
+@pytest.mark.parametrize(
+    ("link", "sheet"),
+    [
+        ("m", None),
+        ("m/live", None),
+        ("m/deep/b.krn", None),
+        ("m/a.beats.txt", None),
+        ("m/pieces.csv", None),
+        ("m/live", "file\nlive/b.krn"),
+        ("m/b.krn", "file\nb.krn"),
+    ],
+)
+def test_a_dangling_link_is_named(tmp_path, link, sheet):
+    if link != "m":
+        make(tmp_path / "m", "a.mid", "deep/c.krn", sheet=sheet)
+    (tmp_path / link).symlink_to(tmp_path / "unplugged")
+    with pytest.raises(InputError, match=f"/{link}: is a link to .*unplugged, which is not there"):
+        list_entries(tmp_path / "m")
+
+
+@pytest.mark.parametrize(
+    ("name", "sheet"),
+    [
+        ("caf\udce9/a.krn", None),
+        ("m/caf\udce9/a.krn", None),
+        ("m/caf\udce9.krn", None),
+        ("m/caf\udce9.krn", "file\ncafé.krn"),
+    ],
+    ids=range(4),
+)
+def test_a_latin_1_name_is_named(tmp_path, name, sheet):
+    folder = make(tmp_path, name) / name.partition("/")[0]
+    with pytest.raises(InputError, match=r"caf\\xe9.*: this name is not UTF-8"):
+        list_entries(make(folder, sheet=sheet))

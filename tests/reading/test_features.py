@@ -176,3 +176,37 @@ def test_real_datacos_features_agree(shared):
     assert np.isfinite(mfcc).all()
     with pytest.raises(InputError, match="holds none of the Da-TACOS features"):
         read(next(folder.rglob("*_tags.h5")))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        PITCHES,
+        [f"chroma_{name}" for name in PITCHES],
+        [name.replace("C#", "C#/Db").replace("Eb", "E♭") for name in PITCHES],
+        [f"chroma{number}" for number in range(12)],
+    ],
+)
+@pytest.mark.parametrize("turn", [False, True])
+def test_named_chroma_leaves_other_numbers_out_and_says_so(tmp_path, names, turn):
+    table = pd.DataFrame(features().T, pd.Index(np.arange(30) / 2, name="time"), names)
+    table.insert(0, "beat", np.arange(30) % 4 + 1)
+    table["rms"] = 7.5 if turn else [np.nan, 7.5] * 15
+    if turn:
+        table.reset_index().T.to_csv(tmp_path / "x.csv", header=False)
+    else:
+        table.to_csv(tmp_path / "x.csv")
+    piece = read(tmp_path / "x.csv")
+    assert np.array_equal(piece.chroma, features())
+    assert piece.seconds[-1] == 15
+    assert piece.remarks[0].endswith("not taken as features: beat, rms")
+
+
+def test_guesses_are_remarked(tmp_path):
+    np.savetxt(tmp_path / "x.csv", np.c_[np.arange(30) * 0.75, features(5).T], delimiter=",")
+    assert read(tmp_path / "x.csv").remarks == (
+        "taken as 5 features, with one frame to a row",
+        "a rising column is taken as seconds",
+    )
+    np.save(tmp_path / "x.npy", features())
+    assert read(tmp_path / "x.npy").remarks == ()

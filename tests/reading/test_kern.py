@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from notation_helpers import heard, totals
 
+import suppmapp
 from suppmapp.errors import InputError, LimitError
 from suppmapp.reading.notation.humdrum import jazz, kern
 
@@ -26,7 +27,7 @@ def path(tmp_path_factory):
 def read(path):
     def read(text, repeats="play"):
         path.write_text(humdrum(text))
-        return kern.read(path, repeats=repeats)
+        return suppmapp.read(path, repeats=repeats)
 
     return read
 

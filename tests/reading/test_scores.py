@@ -135,11 +135,6 @@ def test_compressed_and_utf_16_files(read, tmp_path):
     assert heard(read(musicxml([C]), encoding="utf-16")) == "C"
 
 
-def test_music21s_cache_is_neither_written_nor_read(read, monkeypatch):
-    monkeypatch.delattr(music21.converter, "PickleFilter")
-    assert [heard(read(musicxml([bar]))) for bar in (A, B)] == ["A", "B"]
-
-
 def mei(sections):
     staff = '<staffGrp><staffDef n="1" lines="5"/></staffGrp>'
     score = f'<score><scoreDef meter.count="1" meter.unit="4">{staff}</scoreDef>{sections}</score>'
@@ -178,10 +173,10 @@ def test_mei_tuplet_that_ends_in_a_rest(read):
         ("a.xml", "<score-partwise>\n<part>", r"a.xml:2: this is not well-formed XML"),
         ("a.xml", "<html/>", r"a.xml: this is not a MusicXML score"),
         ("a.xml", "<score-timewise/>", "partwise"),
-        ("a.xml", musicxml([note("H")]), "a.xml: music21 cannot read this score"),
+        ("a.xml", musicxml([note("H")]), "a.xml:1: <step> must be a letter from A to G"),
         ("a.mxl", "PK", "not a complete zip archive"),
         ("a.mei", "<html/>", "not an MEI score"),
-        ("a.mei", mei(f"<section>{mei_bar('<mRpt/>')}</section>"), "does not read <mRpt>"),
+        ("a.mei", mei(f"<section>{mei_bar('<mRpt/>')}</section>"), "<mRpt> has no bar before it"),
     ],
     ids=range(7),
 )

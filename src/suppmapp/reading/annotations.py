@@ -11,14 +11,16 @@ import numpy as np
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.errors import InputError
-from suppmapp.reading.delimited import SPACES, Row, parse_number, read_numeric_rows
+from suppmapp.reading.delimited import SPACES, Row, numeric_rows, parse_number
 from suppmapp.reading.steps import check_steps, edges_from_starts
+from suppmapp.reading.text import read_text
 from suppmapp.timeline import Timeline
 
 # Gaps and overlaps this short come from rounding or from the mouse.
 SLACK_SECONDS = 0.05
 DOWNBEAT = re.compile(r"db|downbeat|1(\.0*)?|\d+\.1")
 CLOCK_TIME = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)")
+TIME_IN_TEXT = re.compile(r"(?<![\d.])(?:\d+(?:[.,:]\d+)+|\b0\b)")
 COLUMN_WORDS = {
     "end": {"end", "offset", "stop", "to"},
     "duration": {"duration", "length"},
@@ -78,7 +80,7 @@ def read_intervals(path: Path) -> list[Event]:
 
 
 def _read_rows(path: Path) -> tuple[list[Row], str]:
-    rows, delimiter = read_numeric_rows(path)
+    rows, delimiter = numeric_rows(read_text(path), path)
     # Audacity puts a label's frequency range on a line of its own, after a backslash.
     return [row for row in rows if row.cells[0] != "\\"], delimiter
 
@@ -143,7 +145,17 @@ def _events(rows: list[Row], delimiter: str, path: Path, *, ends_expected: bool)
             end = start + time(row, "duration")
         label = " ".join(row.cells[columns["label"] :][:label_words])
         events.append(Event(row.line, start, end, unicodedata.normalize("NFC", label)))
+    for title in rows[:first]:
+        _refuse_hidden_time(title, events[0].start, path)
     return events
+
+
+def _refuse_hidden_time(title: Row, first_time: float, path: Path) -> None:
+    """A line such as `start 0.5` above the time 1.0 is a row with a word before its time."""
+    for number in TIME_IN_TEXT.findall(" ".join(title.cells)):
+        if (time := _seconds(number)) is not None and time < first_time:
+            cause = f"a word stands before the time {number}; remove it, or start a title with #"
+            raise InputError(cause, path, title.line)
 
 
 def _without_index(rows: list[Row], ends_expected: bool) -> list[Row]:

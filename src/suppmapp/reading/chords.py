@@ -1,4 +1,4 @@
-"""Chord lists (`.lab`): lines of start, end and a chord in the syntax of Harte et al. (2005)."""
+"""Chord lists (`.lab`): start, end and a chord, in Harte's syntax or a lead sheet's."""
 
 import math
 import re
@@ -14,21 +14,25 @@ from suppmapp.piece import Piece
 from suppmapp.reading.annotations import read_intervals
 from suppmapp.reading.chroma import chroma_from_notes
 from suppmapp.reading.steps import choose_timeline, to_steps
+from suppmapp.reading.symbols import chord_intervals
 from suppmapp.timeline import Timeline
 
 UNKNOWN_CHORD = "X"
-NO_CHORD = ("N", "NC", "N.C.")
-CHORD = re.compile(r"([A-G][#b]*):?(.*?)(?:/([A-G][#b]*))?")
-# Lead-sheet spellings, as Chordino and people write them, that Harte's syntax spells otherwise.
-QUALITIES = {
-    "m7b5": "hdim7",
-    "mmaj7": "minmaj7",
-    "M7": "maj7",
-    "6": "maj6",
-    "+": "aug",
-    "sus": "sus4",
-    "7sus4": "sus4(b7)",
-    "add9": "maj(9)",
+NO_CHORD = ("N", "NC", "N.C.", "N.C", "N/C")
+CHORD = re.compile(r"([A-G][#b]*)(:?)(.*?)(?:/([A-G][#b]*))?")
+SIGNS = str.maketrans("♭♯°º∆△Δø\u2212\u2013", "b#oo^^^h--", " ")
+# Lead sheets' other spellings of the words that `chord_intervals` knows, applied in this order.
+SPELLINGS = {
+    r"^-|mi(?![nt])|(?i:min(or)?)": "min",
+    r"(?i:maj(or)?|ma(?!dd))|M|j(?=\d)": "maj",
+    r"(?<=[\d(,])-(?=\d)": "b",
+    r"(?<=[\d(,])\+(?=\d)|^\+(?=5|11)": "#",
+    r"(?<=6)/(?=9)|(?<=7)/(?=[#b]?(9|11|13))|/(?=maj|add|sus)|,": "",
+    r"(?<![\d)^h])\((?=(2|4|9|11|13)\))|^(?=2$)": "(add",
+    r"^4$": "sus4",
+    r"sus9": "9sus",
+    r"omit": "no",
+    r"dom": "",
 }
 
 
@@ -45,9 +49,9 @@ def read(path: Path, *, beats: Timeline | None, options: ReadingOptions) -> Piec
     for line, start, end, label in intervals:
         try:
             notes += [(start, end, pitch) for pitch in pitch_classes(label)]
-        except mir_eval.chord.InvalidChordException as error:
+        except ValueError as error:
             cause = (
-                f"{label[:40]!r} is not a chord such as C, A:min7 or N; if this file holds "
+                f"{label[:40]!r} is not a chord such as C, A:min7, G7b9 or N; if this file holds "
                 "sections, name it NAME.segments.lab or list it under `segments` in pieces.csv"
             )
             raise InputError(cause, path, line) from error
@@ -67,17 +71,31 @@ def read(path: Path, *, beats: Timeline | None, options: ReadingOptions) -> Piec
 
 @lru_cache(maxsize=4096)
 def pitch_classes(label: str) -> frozenset[int]:
-    """Return the pitch classes of a chord, with C as 0."""
+    """Return the pitch classes of a chord, with C as 0. Raise ValueError if it is none."""
     if label in (*NO_CHORD, UNKNOWN_CHORD):
         return frozenset()
-    bass = None
-    label = label.replace(" ", "").replace("\u266d", "b").replace("\u266f", "#")
-    if parts := CHORD.fullmatch(label):
-        root, quality, bass = parts.groups()
-        quality = QUALITIES.get(quality) or re.sub("^m(?!aj|in)", "min", quality)
-        label = f"{root}:{quality}" if quality[:1] not in ("", "/") else root + quality
-    root_class, tones, _ = mir_eval.chord.encode(label, reduce_extended_chords=True)
-    classes = {(root_class + int(interval)) % 12 for interval in np.flatnonzero(tones)}
-    if bass:
-        classes.add(mir_eval.chord.pitch_class_to_semitone(bass))
-    return frozenset(classes)
+    parts = CHORD.fullmatch(label.translate(SIGNS))
+    if not parts:
+        raise ValueError(label)
+    root, colon, quality, bass = parts.groups()
+    try:
+        intervals = _harte(quality, is_marked=bool(colon))
+    except mir_eval.chord.InvalidChordException:
+        for spelling, word in SPELLINGS.items():
+            quality = re.sub(spelling, word, quality)
+        intervals, unknown = chord_intervals(quality)
+        if unknown:
+            raise ValueError(label) from None
+    semitone = mir_eval.chord.pitch_class_to_semitone
+    classes = {(semitone(root) + interval) % 12 for interval in intervals}
+    return frozenset(classes | {semitone(bass)} if bass else classes)
+
+
+def _harte(quality: str, *, is_marked: bool) -> set[int]:
+    """Return the semitones above the root. Without the colon, brackets are a lead sheet's."""
+    if not is_marked and ("(" in quality or quality.endswith("6/9")):
+        raise mir_eval.chord.InvalidChordException
+    quality = re.sub("^m(?!aj|in)", "min", quality)
+    label = f"C:{quality}" if quality[:1] not in ("", "/") else f"C{quality}"
+    tones = mir_eval.chord.encode(label, reduce_extended_chords=True)[1]
+    return set(np.flatnonzero(tones).tolist())

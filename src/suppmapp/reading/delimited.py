@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from suppmapp.errors import InputError
-from suppmapp.reading.text import read_text
 
 SPACES = " "
 DELIMITERS = ("\t", ";", ",", "|")
@@ -42,7 +41,7 @@ def split_rows(text: str, delimiter: str, path: Path, *, keep_empty: bool = Fals
                 yield Row(line, trimmed)
             start, line = line, reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"is not a table: {error}", path, line) from error
+        raise InputError("a cell is far too long; is a quote left open?", path, line) from error
     # The text ends in a blank line, unless an open quote has swallowed it.
     if cells:
         raise InputError("a quote is opened and never closed", path, start)
@@ -56,9 +55,8 @@ def parse_number(cell: str) -> float | None:
         return None
 
 
-def read_numeric_rows(path: Path, *, keep_empty: bool = False) -> tuple[Iterator[Row], str]:
-    """Split a file that holds mostly numbers. Return its rows, less `#` comments, and delimiter."""
-    text = read_text(path)
+def numeric_rows(text: str, path: Path, *, keep_empty: bool = False) -> tuple[Iterator[Row], str]:
+    """Split text that holds mostly numbers. Return its rows, less `#` comments, and delimiter."""
     lines = [line for line in text.split("\n") if line.strip(' \t;,"')]
     sample = lines[:: len(lines) // SAMPLE_LINES + 1]
 

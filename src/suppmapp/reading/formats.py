@@ -23,7 +23,7 @@ AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aif", ".ai
 
 # Music in real time: `read(path, *, beats, options) -> Piece`.
 TIMED_READERS = {
-    **dict.fromkeys((".mid", ".midi"), "suppmapp.reading.midi"),
+    **dict.fromkeys((".mid", ".midi"), "suppmapp.reading.midi.notes"),
     ".lab": "suppmapp.reading.chords",
     **dict.fromkeys((".csv", ".npy"), "suppmapp.reading.tables.features"),
     ".h5": "suppmapp.reading.tables.datacos",

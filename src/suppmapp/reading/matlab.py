@@ -74,8 +74,8 @@ def _load(path: str | PathLike[str]) -> list[Any]:
             found = loadmat(file, variable_names=_VARIABLES, spmatrix=False)
     except NotImplementedError:
         raise InputError("MATLAB 7.3 files cannot be read; save it with -v7", path) from None
-    except (OSError, ValueError, TypeError, IndexError, MatReadError, zlib.error) as error:
-        raise InputError(f"not a readable MATLAB file ({error})", path) from None
+    except (OSError, ValueError, TypeError, IndexError, MatReadError, zlib.error):
+        raise InputError("not a readable MATLAB file", path) from None
     for name in _VARIABLES:
         if name not in found:
             raise InputError(f"there is no variable {name}", path)

@@ -4,11 +4,13 @@ from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
-from suppmapp.errors import InputError, LimitError, require
+from suppmapp.errors import InputError, require
 from suppmapp.options.reading import DEFAULT_READING, ReadingOptions
-from suppmapp.piece import MAX_STEPS, Piece
+from suppmapp.piece import Piece
 from suppmapp.reading.annotations import read_beats
+from suppmapp.reading.collection.links import refuse_dangling
 from suppmapp.reading.formats import NOTATION_READERS, reader_module
+from suppmapp.reading.steps import check_steps
 
 AUDIO_PACKAGES = ("av", "librosa")
 
@@ -38,6 +40,7 @@ def read(
     module = reader_module(path)
     written = path.suffix.lower() in NOTATION_READERS
     if not path.is_file():
+        refuse_dangling(path)
         raise InputError("no such file", path)
     if written and beats is not None:
         raise InputError("written music has its own beats and takes no beats file", path)
@@ -53,9 +56,11 @@ def read(
             raise
         advice = 'needs the audio extra: run `pip install ".[audio]"` in the suppmapp checkout'
         raise InputError(advice, path) from error
+    except InputError as error:
+        if error.path is not None:
+            raise
+        raise type(error)(error.cause, path, error.line) from error
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", path) from error
-    steps = piece.chroma.shape[1]
-    if steps > MAX_STEPS:
-        raise LimitError(f"has {steps:,} steps; the limit is {MAX_STEPS:,}", path)
+    check_steps(piece.steps, path)
     return piece

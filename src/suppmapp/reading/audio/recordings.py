@@ -43,6 +43,7 @@ def read(path: Path, *, beats: Timeline | None, options: ReadingOptions) -> Piec
     return Piece.on(
         timeline,
         whole,
+        remarks=recording.remarks,
         bass=bass.astype(np.float32),
         melody=melody.astype(np.float32),
         timbre=on_steps(timbre.cepstra(power)).astype(np.float32),

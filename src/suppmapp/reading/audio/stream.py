@@ -1,6 +1,6 @@
 """Spectra of a recording, a few seconds at a time, so that memory does not grow with its length."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from pathlib import Path
 
@@ -12,12 +12,16 @@ from suppmapp.arrays import Floats
 from suppmapp.errors import InputError, LimitError
 
 MAX_HOURS = 6
+MAX_CHANNELS = 64
 BLOCK_SAMPLES = 2**17
 # Without this list, FFmpeg would take a misnamed playlist for an order to open other files.
 CONTAINERS = "wav,w64,flac,ogg,mp3,mov,aac,aiff,caf,matroska"
 # Tags and joins in MP3s leave a few packets that do not decode. Many would shift the times.
 FREE_DAMAGED_PACKETS = 4
 MAX_DAMAGED_SHARE = 0.001
+# The correlation below which a channel counts as another's mirror image.
+MIRRORED = -0.7
+LONGEST_OGG_PAGE = 65_307
 
 
 class Recording:
@@ -30,7 +34,15 @@ class Recording:
     def __init__(self, path: Path, *, rate: int) -> None:
         self.path = path
         self.rate = rate
-        self.duration = 0.0
+        self.duration = self._stated_duration = 0.0
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What `spectra` has shown to be amiss."""
+        remark = f"seems to be cut short: it stops at {self.duration:.1f} s"
+        if self._stated_duration > 1.01 * self.duration + 0.5:
+            return (f"{remark} of {self._stated_duration:.1f} s",)
+        return (remark,) if _lacks_its_end(self.path) else ()
 
     def spectra(self, *, window: int, hop: int) -> Iterator[Floats]:
         """Yield blocks of magnitudes, (frames, window // 2 + 1); a full-scale sine peaks at 1.
@@ -67,12 +79,12 @@ class Recording:
         try:
             # Joined MP3s may change their rate or channels midway.
             for _, frames in groupby(self._frames(), key=form):
-                resampler = av.AudioResampler("flt", "mono", self.rate, BLOCK_SAMPLES)
-                for frame in chain(frames, [None]):
-                    yield from (block.to_ndarray()[0] for block in resampler.resample(frame))
+                blocks = _converted(frames, av.AudioResampler("flt", frame_size=BLOCK_SAMPLES))
+                resampler = av.AudioResampler("flt", "mono", self.rate)
+                for block in _converted(map(mix_down, blocks), resampler):
+                    yield block.to_ndarray()[0]
         except av.FFmpegError as error:
-            cause = f"is damaged, or is not a recording ({error.strerror})"
-            raise InputError(cause, self.path) from error
+            raise InputError("is damaged or cut short, or is not a recording", self.path) from error
 
     def _frames(self) -> Iterator[av.AudioFrame]:
         options = {"format_whitelist": CONTAINERS}
@@ -81,10 +93,55 @@ class Recording:
         with av.open(str(self.path.absolute()), options=options, metadata_errors="ignore") as file:
             if not file.streams.audio:
                 raise InputError("holds no sound track", self.path)
-            for count, packet in enumerate(file.demux(file.streams.audio[0])):
+            track = file.streams.audio[0]
+            # An MP3 without a header, which would give it a start time, has only a guessed length.
+            is_guess = file.format.name == "mp3" and not track.start_time
+            if track.duration and track.time_base and not is_guess:
+                self._stated_duration = float(track.duration * track.time_base)
+            for count, packet in enumerate(file.demux(track)):
                 try:
-                    yield from packet.decode()
+                    for frame in packet.decode():
+                        if frame.layout.nb_channels > MAX_CHANNELS:
+                            cause = f"has more channels than the limit of {MAX_CHANNELS}"
+                            raise LimitError(cause, self.path)
+                        yield frame
                 except av.InvalidDataError:
                     damaged += 1
                     if damaged > FREE_DAMAGED_PACKETS + MAX_DAMAGED_SHARE * count:
                         raise
+
+
+def _converted(
+    frames: Iterable[av.AudioFrame], resampler: av.AudioResampler
+) -> Iterator[av.AudioFrame]:
+    for frame in chain(frames, [None]):
+        yield from resampler.resample(frame)
+
+
+def mix_down(frame: av.AudioFrame) -> av.AudioFrame:
+    """Add up all channels. One that mirrors the loudest is turned over, or the two would cancel."""
+    channels = frame.to_ndarray().reshape(frame.samples, -1)
+    with np.errstate(all="ignore"):  # Samples that are not numbers are refused later.
+        products = channels.T @ channels
+        norms = np.sqrt(products.diagonal())
+        loudest = norms.argmax()
+        signs = np.where(products[loudest] < MIRRORED * norms * norms[loudest], -1, 1)
+        weights = (signs * signs[0] / np.sqrt(len(signs))).astype(np.float32)
+        mono = av.AudioFrame.from_ndarray((channels @ weights)[None], format="flt", layout="mono")
+    mono.sample_rate = frame.sample_rate
+    return mono
+
+
+def _lacks_its_end(path: Path) -> bool:
+    """Tell a cut WAV or Ogg file, for which FFmpeg reports the length that is left."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        head = file.read(8)
+        file.seek(max(size - LONGEST_OGG_PAGE, 0))
+        tail = file.read()
+    if head.startswith(b"RIFF"):
+        # A program that writes to a pipe states a size of about 2 or 4 GB.
+        stated = int.from_bytes(head[4:], "little")
+        return 1.01 * size < stated and stated >> 20 not in (0x7FF, 0x800, 0xFFF)
+    page = tail.rfind(b"OggS\0")
+    return head.startswith(b"OggS") and not int.from_bytes(tail[page + 5 : page + 6]) & 4

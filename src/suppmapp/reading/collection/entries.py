@@ -13,6 +13,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from suppmapp.errors import InputError
+from suppmapp.reading.collection.links import refuse_dangling, refuse_foreign_name
 from suppmapp.reading.collection.scan import scan
 from suppmapp.reading.collection.sheet import SHEET_NAME, read_sheet
 from suppmapp.reading.notation.abc.book import tune_starts
@@ -40,6 +41,8 @@ class Entry:
 
 def list_entries(folder: Path) -> list[Entry]:
     """Return the pieces of a collection, sorted by id, with paths under `folder` as given."""
+    refuse_dangling(folder)
+    refuse_foreign_name(folder.name, folder)
     if not folder.is_dir():
         raise InputError("no such folder", folder)
     sheet = _find_sheet(folder)
@@ -51,6 +54,7 @@ def list_entries(folder: Path) -> list[Entry]:
             if key in entries:
                 fault = _clash(entry, *entries[key])
             if fault:
+                refuse_foreign_name(entry.id, entry.path)
                 raise InputError(f"the id {entry.id!r} {fault}", sheet or folder, line)
             entries[key] = entry, line
     return sorted((entry for entry, _ in entries.values()), key=attrgetter("id"))
@@ -59,6 +63,7 @@ def list_entries(folder: Path) -> list[Entry]:
 def _find_sheet(folder: Path) -> Path | None:
     names = (SHEET_NAME, SHEET_NAME.capitalize(), SHEET_NAME.upper(), "pieces.CSV")
     if sheet := next((folder / name for name in names if os.path.lexists(folder / name)), None):
+        refuse_dangling(sheet)
         return sheet
     for suffix in (".xlsx", ".xls", ".ods", ".numbers", ".tsv", ".csv.txt"):
         if (other := folder / f"pieces{suffix}").exists():
@@ -87,6 +92,9 @@ def _from_sheet(sheet: Path) -> Iterator[tuple[int | None, Entry]]:
         for form in ("NFC", "NFD"):
             if os.path.isfile(prefix + (spelling := unicodedata.normalize(form, name))):  # noqa: PTH113
                 return folder / spelling
+        refuse_dangling(folder / name)
+        if os.path.isfile(latin := os.fsencode(prefix) + name.encode("latin-1", "replace")):  # noqa: PTH113
+            refuse_foreign_name(os.fsdecode(latin), Path(os.fsdecode(latin)))
         raise InputError(f"there is no file {name!r} in {folder}", sheet, line)
 
     for line, (file, name, work, genre, repeats, beats, segments, tune, title) in read_sheet(sheet):

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from suppmapp.errors import InputError
+from suppmapp.reading.collection.links import refuse_dangling
 from suppmapp.reading.collection.sheet import SHEET_NAME
+from suppmapp.reading.collection.strays import is_stray
 from suppmapp.reading.formats import NOTATION_READERS, READERS
 
 SYSTEM_FOLDERS = {"__MACOSX", "__pycache__", "$RECYCLE.BIN", "System Volume Information", "@eaDir"}
@@ -22,7 +24,10 @@ SIDE_FILE = re.compile(
 )
 CHORD_MARKER = re.compile(r"[._ -]chords?$", re.IGNORECASE)
 # A bare letter may be a chord or a section, so it is no evidence.
-CHORD_LINE = re.compile(rb"[\s,;\"](N|[A-G][#b]?(:\S+|m|m?7|maj7?|min7?|dim|sus4))\"?\s*$", re.M)
+CHORD_LINE = re.compile(
+    rb"[\s,;\"](N|[A-G][#b]?(:\S+|m|(-?7|m[679]|maj|min\d?\b|dim|sus|[m(]?add|6/9)\S*))\"?\s*$",
+    re.M,
+)
 DATACOS_FILE = re.compile(r"(?:^|/)(W_\d+)(?:_[a-z]+)?/(P_\d+)(?:_([a-z]+))?\.h5$")
 # In order of preference. The single-file edition, which holds every feature, has no suffix.
 DATACOS_FEATURES = (None, "crema", "hpcp", "cens", "mfcc")
@@ -47,7 +52,7 @@ def scan(folder: Path) -> list[Found]:
             texts.append(name)
         elif suffix == ".h5" and (match := DATACOS_FILE.search(name)):
             performances.append(match)
-        elif suffix in READERS:
+        elif suffix in READERS and (suffix != ".xml" or _is_piece(name, folder)):
             music.append(name)
     return _with_annotations(music, texts, folder) + _datacos_pieces(performances)
 
@@ -58,6 +63,8 @@ def _walk(directory: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[s
         with os.scandir(directory) as listing:
             children = [child for child in listing if not child.name.startswith((".", "~$"))]
         for child in children:
+            if child.is_symlink() and not os.path.exists(child):  # noqa: PTH110
+                refuse_dangling(Path(child))
             if not child.is_dir():
                 yield prefix + child.name
             elif child.name not in SYSTEM_FOLDERS:
@@ -67,6 +74,13 @@ def _walk(directory: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[s
                     yield from _walk(child.path, f"{prefix}{child.name}/", (*ancestors, real))
     except OSError as error:
         raise InputError(f"cannot be listed: {error.strerror}", directory) from error
+
+
+def _is_piece(name: str, folder: Path) -> bool:
+    lower = name.lower()
+    if lower.rpartition("/")[2] == SHEET_NAME:
+        return False
+    return lower.endswith(".lab") or not is_stray(folder / name)
 
 
 def _stem(name: str) -> str:
@@ -93,7 +107,7 @@ def _with_annotations(music: list[str], texts: list[str], folder: Path) -> list[
             and not _holds_chords(folder / name)
         ):
             unmarked[stem] = name
-        elif name in readable and name.rpartition("/")[2].lower() != SHEET_NAME:
+        elif name in readable and _is_piece(name, folder):
             pieces.append(name)
     segments = unmarked | segments
     if not beats and not segments:

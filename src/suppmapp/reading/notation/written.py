@@ -1,14 +1,12 @@
 """A score as it is written, whatever its format, and the piece that results from playing it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from suppmapp.arrays import Floats, Ints
-from suppmapp.errors import InputError, LimitError
+from suppmapp.errors import LimitError
 from suppmapp.piece import Mark, Piece, Sections
 from suppmapp.reading.chroma import chroma_on_grid, note_table
 from suppmapp.reading.notation.grid import TOLERANCE, Passage, bar_numbers, lay_grid
@@ -31,20 +29,6 @@ class Score:
     labels: Sequence[str] = ()
     title: str = ""
     remarks: Sequence[str] = ()
-
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Put the file's name on errors from code that knows no paths."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(error.strerror or str(error), path) from error
-    except InputError as error:
-        if error.path is not None:
-            raise
-        kind = LimitError if isinstance(error, LimitError) else InputError
-        raise kind(error.cause, path, error.line) from error
 
 
 def key_signature(fifths: int) -> dict[str, int]:

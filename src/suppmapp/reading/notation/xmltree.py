@@ -16,11 +16,9 @@ from suppmapp.reading.text import check_size
 Element = Any
 
 
-class ElementError(InputError):
-    """A fault at an element. `naming` adds the file."""
-
-    def __init__(self, cause: str, element: Element) -> None:
-        super().__init__(cause, line=element.sourceline)
+def element_error(cause: str, element: Element) -> InputError:
+    """Return the error for a fault at an element. `read` adds the file's name."""
+    return InputError(cause, line=element.sourceline)
 
 
 class _NothingOutside(etree.Resolver):
@@ -81,5 +79,5 @@ def number(text: str | None, element: Element, name: str = "") -> float:
         value = math.nan
     if not abs(value) < 1e12:
         place = f"`{name}` of <{element.tag}>" if name else f"<{element.tag}>"
-        raise ElementError(f"{place} must be a number, not {(text or '')[:40]!r}", element)
+        raise element_error(f"{place} must be a number, not {(text or '')[:40]!r}", element)
     return value

@@ -10,7 +10,8 @@ from suppmapp.errors import InputError
 from suppmapp.options.reading import ReadingOptions
 from suppmapp.piece import Piece
 from suppmapp.reading.steps import MFCC_SECONDS, average_frames, choose_timeline
-from suppmapp.reading.tables.numbers import check_values, load_values, time_last
+from suppmapp.reading.tables.layout import from_array
+from suppmapp.reading.tables.numbers import check_values, load_values
 from suppmapp.timeline import Timeline
 
 HOP_SECONDS = 512 / 44_100
@@ -38,8 +39,8 @@ def _read(
                 raise InputError(f"holds none of the Da-TACOS features {', '.join(names)}", path)
             values = load_values(file[name], path)
     except (OSError, RuntimeError, KeyError, ValueError) as error:
-        raise InputError(f"is not a readable HDF5 file: {error}", path) from error
-    frames = time_last(values)
+        raise InputError("is not an HDF5 file, or is damaged or cut short", path) from error
+    frames = from_array(values).values
     if name == "mfcc_htk":
         # Digital silence has a level of minus infinity.
         frames[:, np.isneginf(frames).any(axis=0)] = 0

@@ -1,5 +1,6 @@
 """Feature tables in CSV or `.npy` files, with any number of dimensions."""
 
+from dataclasses import replace
 from pathlib import Path
 from tokenize import TokenError
 
@@ -11,19 +12,21 @@ from suppmapp.options.reading import ReadingOptions
 from suppmapp.piece import Piece
 from suppmapp.reading.steps import average_frames, choose_timeline, edges_from_starts
 from suppmapp.reading.tables import nnls
-from suppmapp.reading.tables.numbers import check_values, load_values, read_csv, time_last
+from suppmapp.reading.tables.cells import read_cells
+from suppmapp.reading.tables.layout import from_array, from_table
+from suppmapp.reading.tables.numbers import check_values, load_values
 from suppmapp.timeline import Timeline
 
 
 def read(path: Path, *, beats: Timeline | None, options: ReadingOptions) -> Piece:
     """Read a table. Each of its frames is a step, unless times show that they are much shorter."""
-    if path.suffix.lower() == ".npy":
-        frames, starts = time_last(_read_npy(path)), None
-    else:
-        frames, starts = read_csv(path)
+    is_array = path.suffix.lower() == ".npy"
+    laid_out = from_array(_read_npy(path)) if is_array else from_table(read_cells(path), path)
+    frames, starts, guesses = laid_out
     if starts is not None and (rows := nnls.rows_from_c(frames, starts, path)):
         return nnls.piece(_on_steps(frames[rows], starts, path, beats, options))
-    return _on_steps(frames, starts, path, beats, options)
+    piece = _on_steps(frames, starts, path, beats, options)
+    return replace(piece, remarks=(*guesses, *piece.remarks))
 
 
 def _on_steps(
@@ -62,7 +65,7 @@ def _read_npy(path: Path) -> Floats:
         # Mapped, so that the size is checked before the values are loaded.
         array = np.lib.format.open_memmap(path, mode="r")
     except (ValueError, SyntaxError, TypeError, OverflowError, TokenError) as error:
-        raise InputError(f"is not an array of numbers from numpy.save: {error}", path) from error
+        raise InputError("is not an array of numbers from numpy.save", path) from error
     values = load_values(array, path)
     check_values(values, path)
     return values

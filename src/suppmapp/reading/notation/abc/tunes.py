@@ -12,13 +12,12 @@ from suppmapp.reading.notation.abc.book import FIELD, Lines, read_tune, unescape
 from suppmapp.reading.notation.abc.voices import TOKEN, Voice, read_meter
 from suppmapp.reading.notation.parts import assemble
 from suppmapp.reading.notation.unfolding import Repeats, check_passage_count, unfold
-from suppmapp.reading.notation.written import Score, naming, perform, play
+from suppmapp.reading.notation.written import Score, perform, play
 
 
 def read(path: Path, *, repeats: Repeats = "play", tune: str | None = None) -> Piece:
     """Read the tune whose `X:` value is `tune`, or the only tune."""
-    with naming(path):
-        return _read(*_split(read_tune(path, tune)), repeats)
+    return _read(*_split(read_tune(path, tune)), repeats)
 
 
 def _read(header: list[tuple[int, str, str]], body: Lines, repeats: Repeats) -> Piece:

@@ -16,7 +16,7 @@ from suppmapp.reading.notation.grid import TOLERANCE, Passage
 from suppmapp.reading.notation.humdrum.expansion import ExpansionList, playing_order
 from suppmapp.reading.notation.humdrum.tokens import Notes, TokenReader, duration
 from suppmapp.reading.notation.unfolding import Repeats
-from suppmapp.reading.notation.written import MAX_NOTES, Score, naming, perform
+from suppmapp.reading.notation.written import MAX_NOTES, Score, perform
 from suppmapp.reading.text import read_text
 
 MAX_SPINES = 1_000
@@ -45,9 +45,8 @@ def parse(
     """
     parser = _Parser(readers, path, default)
     score = parser.read(text)
-    with naming(path):
-        order, remarks = playing_order(score, parser.lists, repeats=repeats, path=path)
-        return perform(replace(score, remarks=[*score.remarks, *remarks]), order)
+    order, remarks = playing_order(score, parser.lists, repeats=repeats, path=path)
+    return perform(replace(score, remarks=[*score.remarks, *remarks]), order)
 
 
 def written_score(path: Path, readers: Mapping[str, TokenReader]) -> Score:

@@ -7,7 +7,7 @@ from lxml import etree
 from suppmapp.errors import LimitError
 from suppmapp.reading.notation.unfolding import check_passage_count
 from suppmapp.reading.notation.written import MAX_NOTES
-from suppmapp.reading.notation.xmltree import Element, ElementError, number
+from suppmapp.reading.notation.xmltree import Element, element_error, number
 
 ID = "{http://www.w3.org/XML/1998/namespace}id"
 
@@ -38,7 +38,7 @@ def fill_copies(root: Element) -> None:
         if original is None or original is copy or original in copy.iterancestors():
             if len(copy) or "pname" in copy.attrib or not reference.startswith("#"):
                 continue
-            raise ElementError(f"<{copy.tag}> copies {reference[:40]!r}, which is not there", copy)
+            raise element_error(f"<{copy.tag}> copies {reference[:40]!r}, which is not there", copy)
         for name, value in original.items():
             if name != ID and name not in copy.attrib:
                 copy.set(name, value)
@@ -96,7 +96,7 @@ def write_out_bars(score: Element) -> None:
             if sign.tag == "multiRest":
                 continue
             if i < count:
-                raise ElementError(f"<{sign.tag}> has no bar before it to repeat", sign)
+                raise element_error(f"<{sign.tag}> has no bar before it to repeat", sign)
             for j in range(i, i + count):
                 blank, model = (layers(measures[k]).get(key) for k in (j, j - count))
                 if blank is not None and model is not None:

@@ -15,7 +15,7 @@ from lxml import etree
 from suppmapp.errors import InputError
 from suppmapp.reading.notation.mei.markup import ID, layers, target
 from suppmapp.reading.notation.mei.staves import Staff
-from suppmapp.reading.notation.xmltree import Element, ElementError, number
+from suppmapp.reading.notation.xmltree import Element, element_error, number
 
 _EVENTS = ("note", "chord", "rest", "space", "beatRpt", "halfmRpt")
 _DURATIONS = {"maxima", "long", "breve", *(str(2**power) for power in range(12))}
@@ -35,7 +35,7 @@ Times = dict[Element, tuple[float, float]]
 
 def time_events(measures: Sequence[Element], staves: Sequence[dict[str, Staff]]) -> Times:
     """Return the onset in its bar and the length of each note and rest, in quarter notes."""
-    lines = defaultdict(list)
+    lines: dict[tuple[str, str], list[tuple[int, Element]]] = defaultdict(list)
     for i, measure in enumerate(measures):
         for key, layer in layers(measure).items():
             lines[key] += [(i, event) for event in _TIMED_EVENTS(layer)]
@@ -101,7 +101,7 @@ def _toolkit(score: Element, **options: bool) -> Any:
 def _own(event: Element) -> dict[str, str]:
     length = {name: event.get(name).strip() for name in _TIMED if name in event.attrib}
     if length.get("dur", "4") not in _DURATIONS:
-        raise ElementError(f"dur={length['dur'][:20]!r} is not a note value such as 4", event)
+        raise element_error(f"dur={length['dur'][:20]!r} is not a note value such as 4", event)
     if length.get("dur.ges", "4") not in _DURATIONS:
         del length["dur.ges"]  # Older files count ticks here.
     return length
@@ -131,7 +131,7 @@ def _ratio(tuplet: Element) -> Fraction:
     usual = 3 if count in (2, 4) else 2 ** max((count - 1).bit_length() - 1, 0)
     base = int(number(tuplet.get("numbase", str(usual)), tuplet, "numbase"))
     if not (0 < count < 1000 and 0 < base < 1000):
-        raise ElementError(f"a tuplet of {count} in the time of {base} is impossible", tuplet)
+        raise element_error(f"a tuplet of {count} in the time of {base} is impossible", tuplet)
     return Fraction(base, count)
 
 
@@ -147,7 +147,7 @@ def _span_ratios(
     measures: Sequence[Element], lines: list[list[Element]]
 ) -> dict[Element, Fraction]:
     """Return the ratios of the tuplets that are marked at their ends, and enclose nothing."""
-    places = {}
+    places: dict[str, tuple[list[Element], int]] = {}
     for line in lines:
         for i, event in enumerate(line):
             places |= {part.get(ID, ""): (line, i) for part in event.iter(*_EVENTS)}

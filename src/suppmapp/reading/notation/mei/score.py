@@ -19,38 +19,37 @@ from suppmapp.reading.notation.unfolding import (
     check_passage_count,
     unfold,
 )
-from suppmapp.reading.notation.written import naming, perform
-from suppmapp.reading.notation.xmltree import Element, ElementError, load
+from suppmapp.reading.notation.written import perform
+from suppmapp.reading.notation.xmltree import Element, element_error, load
 
 _DOUBLE_BARS = ("dbl", "end", "dblheavy")
 
 
 def read(path: Path, *, repeats: Repeats = "play", tune: str | None = None) -> Piece:
     """Read a score at sounding pitch. Its movements follow one another."""
-    with naming(path):
-        root = load(path)
-        markup.drop_namespaces(root)
-        markup.fill_copies(root)
-        lines: list[list[Bar]] = []
-        order: list[int] = []
-        for parts in movements(root):
-            done = len(lines[0]) if lines else 0
-            bars = [bars_of(part) for part in parts]
-            count = max(map(len, bars))
-            leading = next(i for i, own in enumerate(bars) if len(own) == count)
-            order += [done + i for i in _order(parts[leading], bars[leading], repeats)]
-            check_passage_count(len(order))
-            lines = [
-                [
-                    *(line or [Bar() for _ in range(done)]),
-                    *own,
-                    *(Bar() for _ in range(count - len(own))),
-                ]
-                for line, own in zip_longest(lines, bars, fillvalue=[])
+    root = load(path)
+    markup.drop_namespaces(root)
+    markup.fill_copies(root)
+    lines: list[list[Bar]] = []
+    order: list[int] = []
+    for parts in movements(root):
+        done = len(lines[0]) if lines else 0
+        bars = [bars_of(part) for part in parts]
+        count = max(map(len, bars))
+        leading = next(i for i, own in enumerate(bars) if len(own) == count)
+        order += [done + i for i in _order(parts[leading], bars[leading], repeats)]
+        check_passage_count(len(order))
+        lines = [
+            [
+                *(line or [Bar() for _ in range(done)]),
+                *own,
+                *(Bar() for _ in range(count - len(own))),
             ]
-        titles = root.xpath("meiHead/fileDesc/titleStmt/title[1]//text()[not(ancestor::titlePart)]")
-        title = " ".join("".join(titles).split())
-        return perform(assemble(lines, title=title, remarks=cut_overfull(lines)), order)
+            for line, own in zip_longest(lines, bars, fillvalue=list[Bar]())
+        ]
+    titles = root.xpath("meiHead/fileDesc/titleStmt/title[1]//text()[not(ancestor::titlePart)]")
+    title = " ".join("".join(titles).split())
+    return perform(assemble(lines, title=title, remarks=cut_overfull(lines)), order)
 
 
 def movements(root: Element) -> Iterator[list[Element]]:
@@ -130,7 +129,7 @@ def _order(score: Element, bars: Sequence[Bar], repeats: Repeats) -> list[int]:
             for reference in expansion.get("plist", "").split():
                 if (section := named.get(markup.target(reference))) is None:
                     cause = f"the expansion names {reference[:40]!r}, which is no section"
-                    raise ElementError(cause, expansion)
+                    raise element_error(cause, expansion)
                 yield from walk(section, (*within, element))
 
     order: list[int] = []

@@ -11,7 +11,7 @@ from suppmapp.reading.notation.xmltree import Element, number
 # Quarter tones, which have other names, go to the semitone nearer the natural.
 _ACCIDENTALS = {"s": 1, "f": -1, "ss": 2, "x": 2, "ff": -2, "xs": 3, "sx": 3, "ts": 3, "tf": -3}
 _ACCIDENTALS |= {"nf": -1, "ns": 1, "su": 1, "fd": -1, "3qs": 1, "3qf": -1}
-_SYMBOLS = {"common": ("4", "4"), "cut": ("2", "2")}
+_SYMBOLS: dict[Any, tuple[Any, Any]] = {"common": ("4", "4"), "cut": ("2", "2")}
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from suppmapp.piece import Mark, Piece
 from suppmapp.reading.notation.musicxml.signs import SignReader
 from suppmapp.reading.notation.parts import Bar, assemble, cut_overfull
 from suppmapp.reading.notation.unfolding import Repeats
-from suppmapp.reading.notation.written import PITCH_CLASSES, naming, play
-from suppmapp.reading.notation.xmltree import Element, ElementError, load, number
+from suppmapp.reading.notation.written import PITCH_CLASSES, play
+from suppmapp.reading.notation.xmltree import Element, element_error, load, number
 
 # Such staves show music that another staff has, or that is not played.
 _SILENT_STAVES = ("ossia", "cue", "alternate")
@@ -19,17 +19,16 @@ _TITLES = ("work/work-title", "movement-title", "credit[credit-type='title']/cre
 
 def read(path: Path, *, repeats: Repeats = "play", tune: str | None = None) -> Piece:
     """Read a partwise or timewise score, plain or compressed."""
-    with naming(path):
-        root = load(path)
-        listed = {entry.get("id"): entry for entry in root.iterfind("part-list/score-part")}
-        parts = []
-        for name, measures in _measures(root):
-            if name is not None and name not in listed:
-                raise InputError(f"part {name!r} is missing from the <part-list>")
-            parts.append(_Part(listed.get(name)).read(measures))
-        titles = (" ".join(root.findtext(place, "").split()) for place in _TITLES)
-        title = next(filter(None, titles), "")
-        return play(assemble(parts, title=title, remarks=cut_overfull(parts)), repeats)
+    root = load(path)
+    listed = {entry.get("id"): entry for entry in root.iterfind("part-list/score-part")}
+    parts = []
+    for name, measures in _measures(root):
+        if name is not None and name not in listed:
+            raise InputError(f"part {name!r} is missing from the <part-list>")
+        parts.append(_Part(listed.get(name)).read(measures))
+    titles = (" ".join(root.findtext(place, "").split()) for place in _TITLES)
+    title = next(filter(None, titles), "")
+    return play(assemble(parts, title=title, remarks=cut_overfull(parts)), repeats)
 
 
 def _measures(root: Element) -> list[tuple[str | None, list[tuple[str, Element]]]]:
@@ -121,7 +120,7 @@ class _Part:
         if "grace" in children:
             return onset, time
         if "duration" not in children:
-            raise ElementError("this <note> has no <duration>", note)
+            raise element_error("this <note> has no <duration>", note)
         length = self._length(children["duration"])
         if "chord" not in children:
             onset, time = time, time + length
@@ -145,7 +144,7 @@ class _Part:
             if tag == "divisions":
                 self.divisions = number(element.text, element)
                 if self.divisions <= 0:
-                    raise ElementError("<divisions> must be above 0", element)
+                    raise element_error("<divisions> must be above 0", element)
             elif tag == "time":
                 self.meter = _meter(element)
             elif tag == "key":
@@ -187,7 +186,7 @@ def _height(pitch: Element) -> float:
         if child.tag == "step":
             step = (child.text or "").strip().upper()
             if step not in PITCH_CLASSES:
-                raise ElementError(f"<step> must be a letter from A to G, not {step[:9]!r}", child)
+                raise element_error(f"<step> must be a letter from A to G, not {step[:9]!r}", child)
             height += PITCH_CLASSES[step]
         elif child.tag == "octave":
             height += 12 * number(child.text, child)
