@@ -23,6 +23,11 @@ CAUSES = {
     "a bar rest among notes": ".//layer[mRest or mSpace][count(*) > 1]",
     "a variant or deletion": ".//app | .//del",
 }
+SPELLING = etree.XPath(
+    "ancestor::*[local-name() = 'staff' or local-name() = 'mdiv']/@n"
+    " | descendant-or-self::*/@*[contains('pname.ges accid.ges pnum', name())]",
+    smart_strings=False,
+)
 
 
 def verovio_bars(path: Path) -> list[Counter]:
@@ -40,14 +45,16 @@ def verovio_bars(path: Path) -> list[Counter]:
     timemap = toolkit.renderToTimemap({"includeMeasures": True})
     starts = {n: m["qstamp"] for m in timemap for n in (*m.get("on", ()), m.get("measureOn"))}
     ends = {name: moment["qstamp"] for moment in timemap for name in moment.get("off", ())}
-    bars = []
+    bars, pitches = [], {}
     for measure in root.iterfind(".//{*}body//{*}measure"):
         bars.append(Counter())
-        for name in (note.get(markup.ID) for note in measure.iterfind(".//{*}note[@pname]")):
-            if name in ends:
+        for note in measure.iterfind(".//{*}note[@pname]"):
+            if (name := note.get(markup.ID)) in ends:
+                # Verovio searches the whole score for each note, so equal ones are asked for once.
+                if (spelling := tuple(SPELLING(note))) not in pitches:
+                    pitches[spelling] = toolkit.getMIDIValuesForElement(name)["pitch"]
                 onset = starts[name] - starts.get(measure.get(markup.ID), 0)
-                pitch = toolkit.getMIDIValuesForElement(name)["pitch"]
-                bars[-1][rounded(onset, ends[name] - starts[name], pitch)] += 1
+                bars[-1][rounded(onset, ends[name] - starts[name], pitches[spelling])] += 1
     return bars
 
 

@@ -72,7 +72,7 @@ def midi_difference(path: Path, midi: bytes) -> str:
 
 def abc_difference(tune: str, scratch: Path) -> str:
     """Compare the tune as played, without its jumps, most of which abc2midi does not take."""
-    tune = re.sub(r'(?im)["!][\^_]?(D\.? ?[CS]\b|da ?capo)[^"!]*["!]|^P: ?D\.[CS].*\n', "", tune)
+    tune = re.sub(r'(?im)["!][\^_]?(D\.? ?[CS]\b|da ?capo)[^"!|]*["!]|^P: ?D\.[CS].*\n', "", tune)
     (scratch / "ours.abc").write_text(tune, encoding="utf-8")
     return midi_difference(scratch / "ours.abc", abc2midi(tune, scratch))
 

@@ -5,6 +5,7 @@ from notation_helpers import heard, totals
 
 import suppmapp
 from suppmapp.errors import InputError, LimitError
+from suppmapp.piece import Mark
 from suppmapp.reading.collection.entries import list_entries
 
 HEADER = "X:1\nT:Air\nM:4/4\nL:1/4\nK:C\n"
@@ -36,6 +37,14 @@ def read(tmp_path):
         ("C|\n[V:2] E|\n[V:1] D|\n[V:2] F|", "CE DF"),
         ("V:1 transpose=-2\nD|\nV:2 clef=perc\nE|", "C"),
         ("C % face\nw: a bad egg\nD|\n\nA faded cabbage.", "C D"),
+        ("K:F#Locrian\nF C|\nK:E loc\nB F", "F# C Bb F"),
+        ("C|\n%%begintext\na faded | cabbage\n%%endtext\n%%text bad egg\nD|", "C D"),
+        ('"D C"C "D S"D|"D/C"E', "C D E"),
+        ("%%MIDI transpose -2\nD|\n%%MIDI rtranspose 1\nD|", "C C#"),
+        ("V:1\nC|\nV:2\n%%MIDI transpose 2\nD|\nV:3\n%%MIDI channel 10\nG|", "CE"),
+        ("K:C perc\nC|\nK:C treble\nD|", "- D"),
+        ("%%propagate-accidentals not\n^F F f", "F# F F"),
+        ("I:propagate-accidentals octave\n^F F f", "F# F# F"),
     ],
 )
 def test_notes(read, music, expected):
@@ -107,3 +116,27 @@ def test_tunes_that_share_a_number_are_all_read(read, tmp_path):
     book = f"{HEADER}C\n\n{HEADER}D\n"
     assert heard(read(book, tune="1.2")) == "D"
     assert [entry.id for entry in list_entries(tmp_path)] == ["tunes.abc#1", "tunes.abc#1.2"]
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [
+        (r"T:Bourr\'ee", "ascii"),
+        (r"T:Bourr{\'e}e", "ascii"),
+        ("T:Bourr&eacute;e", "ascii"),
+        (r"T:Bourr\u00e9e", "ascii"),
+        ("T:Bourrée", "utf-8-sig"),
+        ("I:abc-charset iso-8859-1\nT:Bourrée", "latin-1"),
+        ("%%abc-charset iso-8859-1\nT:Bourrée", "utf-8"),
+    ],
+)
+def test_titles(tmp_path, header, encoding):
+    (tmp_path / "a.abc").write_text(f"X:1\n{header}\nK:C\nC", encoding=encoding)
+    assert suppmapp.read(tmp_path / "a.abc").title == "Bourrée"
+
+
+def test_ties_and_marks(read):
+    piece = read("M:2/4\nC-C|C[CE]-||[K:G][CE]D|:G2:|", repeats="skip")
+    expected = [[0, 2, 60], [2, 3, 60], [3, 5, 60], [3, 5, 64], [5, 6, 62], [6, 8, 67]]
+    assert piece.notes.tolist() == expected
+    assert piece.marks[::2].tolist() == [0, 0, Mark.DOUBLE_BAR | Mark.KEY, Mark.REPEAT_START]

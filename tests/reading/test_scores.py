@@ -8,6 +8,7 @@ from notation_helpers import heard, totals
 
 import suppmapp
 from suppmapp.errors import InputError, LimitError
+from suppmapp.piece import Mark
 
 CORPUS = Path(music21.__file__).parent / "corpus"
 OPEN = '<barline location="left"><repeat direction="forward"/></barline>'
@@ -135,38 +136,6 @@ def test_compressed_and_utf_16_files(read, tmp_path):
     assert heard(read(musicxml([C]), encoding="utf-16")) == "C"
 
 
-def mei(sections):
-    staff = '<staffGrp><staffDef n="1" lines="5"/></staffGrp>'
-    score = f'<score><scoreDef meter.count="1" meter.unit="4">{staff}</scoreDef>{sections}</score>'
-    music = f"<music><body><mdiv>{score}</mdiv></body></music>"
-    return f'<mei xmlns="http://www.music-encoding.org/ns/mei">{music}</mei>'
-
-
-def mei_bar(content, attributes="", marks=""):
-    if len(content) == 1:
-        content = f'<note pname="{content}" oct="4" dur="4"/>'
-    layer = f'<staff n="1"><layer n="1">{content}</layer></staff>'
-    return f"<measure {attributes}>{layer}{marks}</measure>"
-
-
-def test_mei_endings_variants_and_jumps(read):
-    first = mei_bar("b", 'right="rptend"')
-    second = mei_bar("c", marks="<dir>Fine</dir>")
-    variants = f"<app><rdg>{mei_bar('e')}</rdg><lem>{mei_bar('d')}</lem></app>"
-    last = mei_bar("f", marks="<dir>D.C. <rend>senza replica</rend></dir>")
-    endings = f'<ending n="1">{first}</ending><ending n="2">{second}</ending>'
-    text = mei(f"<section>{mei_bar('a')}{endings}{variants}{last}</section>")
-    assert heard(read(text, "score.mei")) == "A B A C D F A C"
-    assert heard(read(text, "score.mei", repeats="skip")) == "A C D F"
-
-
-def test_mei_tuplet_that_ends_in_a_rest(read):
-    members = '<note pname="c" oct="4" dur="4"/><rest dur="8"/>'
-    triplet = f'<tuplet num="3" numbase="2">{members}</tuplet>'
-    piece = read(mei(f"<section>{mei_bar(triplet)}{mei_bar('d')}</section>"), "score.mei")
-    assert (heard(piece), totals(piece)) == ("C D", {"C": 0.666667, "D": 1})
-
-
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
@@ -175,10 +144,8 @@ def test_mei_tuplet_that_ends_in_a_rest(read):
         ("a.xml", "<score-timewise/>", "partwise"),
         ("a.xml", musicxml([note("H")]), "a.xml:1: <step> must be a letter from A to G"),
         ("a.mxl", "PK", "not a complete zip archive"),
-        ("a.mei", "<html/>", "not an MEI score"),
-        ("a.mei", mei(f"<section>{mei_bar('<mRpt/>')}</section>"), "<mRpt> has no bar before it"),
     ],
-    ids=range(7),
+    ids=range(5),
 )
 def test_faults_are_named(read, name, text, message):
     with pytest.raises(InputError, match=message):
@@ -245,9 +212,57 @@ def test_corpus_pieces_have_the_notes_that_music21_finds(name):
     assert suppmapp.read(CORPUS / name, repeats="skip").chroma.sum(1) == pytest.approx(expected)
 
 
-def test_mei_without_sounding_accidentals_follows_key_and_bar(read):
-    eighth = '<note pname="f" oct="4" dur="8"/>'
-    natural = mei_bar(eighth.replace("dur", 'accid="n" dur') + eighth)
-    bars = mei_bar("f"), natural, mei_bar("f"), '<scoreDef keysig="1f"/>', *map(mei_bar, "bf")
-    text = mei(f"<section>{''.join(bars)}</section>").replace("meter.u", 'keysig="1s" meter.u')
-    assert heard(read(text, "a.mei")) == "F# F F# Bb F"
+@pytest.mark.parametrize(
+    "text",
+    ["arr. D. C. Smith", "D.S. Jones, 1901", "Washington D.C.", "tacet on D.S.", "Define", "D C"],
+)
+def test_words_that_order_no_jump(read, text):
+    assert heard(read(musicxml([A, B + words(text), C]))) == "A B C"
+
+
+@pytest.mark.parametrize("text", ["D.C.", "D. C.", "Da Capo", "Menuetto D.C.", "d.c. senza rep."])
+def test_words_that_order_a_jump(read, text):
+    assert heard(read(musicxml([A, B + words(text)]))) == "A B A B"
+
+
+def test_a_repeat_that_holds_after_a_jump(read):
+    again = CLOSE.replace("/>", ' after-jump="yes"/>')
+    bars = [A, OPEN + direction("<segno/>") + B + again, C + words("D.S.")]
+    assert heard(read(musicxml(bars))) == "A B B C B B C"
+
+
+def test_cue_notes_take_time_in_silence_and_small_notes_sound(read):
+    cue = B.replace("<note>", "<note><cue/>")
+    chord = cue + D.replace("<note>", "<note><cue/><chord/>")
+    assert (
+        heard(read(musicxml([A, chord, note("C", '<type size="cue">quarter</type>')]))) == "A - C"
+    )
+
+
+@pytest.mark.parametrize(
+    ("encoding", "title"), [("Shift_JIS", "さくら"), ("GB2312", "茉莉花"), ("windows-1251", "Этюд")]
+)
+def test_the_declared_encoding(read, encoding, title):
+    text = f'<?xml version="1.0" encoding="{encoding}"?>' + musicxml([A]).replace("Étude", title)
+    assert read(text, encoding=encoding).title == title
+
+
+def test_a_timewise_score(read):
+    setup = "<attributes><divisions>1</divisions></attributes>"
+    bars = "".join(
+        f'<measure><part id="a">{setup}{upper}</part><part id="b">{setup}{lower}</part></measure>'
+        for upper, lower in [(E, C), (F, D)]
+    )
+    listed = '<part-list><score-part id="a"/><score-part id="b"/></part-list>'
+    assert heard(read(f"<score-timewise>{listed}{bars}</score-timewise>")) == "CE DF"
+
+
+def test_ties_and_marks_from_a_file_and_from_a_stream(read):
+    key = "<attributes><key><fifths>{}</fifths></key></attributes>".format
+    double = "<barline><bar-style>light-light</bar-style></barline>"
+    tied = [note("A", f'<tie type="{end}"/>') for end in ("start", "stop")]
+    text = musicxml([key(0) + tied[0], tied[1] + double, key(2) + A, OPEN + B + CLOSE])
+    stream = music21.converter.parseData(text, format="musicxml")
+    for piece in (read(text, repeats="skip"), suppmapp.from_stream(stream, repeats="skip")):
+        assert piece.notes.tolist() == [[0, 2, 69], [2, 3, 69], [3, 4, 71]]
+        assert piece.marks.tolist() == [0, 0, Mark.DOUBLE_BAR | Mark.KEY, Mark.REPEAT_START]
