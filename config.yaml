@@ -6,7 +6,9 @@
 #   structure   goes only by how a piece resembles itself; also finds its form
 #   mapp        the paper's method; also finds its boundaries
 #   se, snl, hierarchy, subhierarchy, signature   the other baselines; slow beyond a few hundred pieces
-methods: [alignment, mapp, structure]
+#   histogram   the trivial baseline: summed chroma, in the best key
+#   NAME        your own, in methods/NAME.py; its parameters go under a top-level key NAME
+methods: [alignment, histogram, mapp, structure]
 
 # Hierarchies are built for every combination of these two. Boundaries, genre and the report's
 # pictures use the largest of each.

@@ -1,16 +1,22 @@
 # Snakemake describes the graph and decides what is stale, so DVC has one stage that always runs it
-# and never clears its output.
+# and never clears its output. `suppmapp record` then lists the pieces in data/*.dvc and the other
+# results in results.dvc, so that DVC never publishes or deletes your own files beside them.
 stages:
   snakemake:
-    cmd: snakemake
+    cmd:
+      - snakemake
+      - suppmapp record
     always_changed: true
     deps:
       - Snakefile
-      - data
     params:
       - config.yaml:
     outs:
-      - results:
+      - results/metrics.json:
+          persist: true
+      - results/scores.csv:
+          persist: true
+      - results/provenance/metrics.json:
           persist: true
 metrics:
   - results/metrics.json

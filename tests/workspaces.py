@@ -64,6 +64,14 @@ class Workspace:
             config[key] = config.get(key, {}) | value if isinstance(value, dict) else value
         self.write("config.yaml", yaml.safe_dump(config))
 
+    def use_own_code(self):
+        """Run this workspace with a copy of the package and its rules, and return that."""
+        code = Workspace(self.folder.with_name("code"))
+        for name in ("src", "workflow"):
+            shutil.copytree(ROOT / name, code / name)
+        self.environment = self.environment | {"PYTHONPATH": str(code / "src")}
+        return code
+
     def add_studies(self):
         """Collection `studies`: works a and b with repeats played and skipped, and c alone."""
         for seed, name in enumerate("abc"):

@@ -9,7 +9,7 @@ import numpy as np
 import suppmapp
 from benchmarks.speed.measure import CORPUS, command, median, show, workspace
 from benchmarks.speed.readers import long_recording
-from suppmapp.pipeline.stages import METHODS
+from suppmapp.pipeline.workspace.opening import open_graph
 
 SIZES = 50, 500
 COST = "CPU s", "Wall s", "MB"
@@ -24,7 +24,7 @@ def run(collections: Path, scratch: Path) -> None:
         (folder / "data/masses").mkdir()
         for path in masses[:: len(masses) // size][:size]:
             shutil.copy(path, folder / "data/masses")
-        for method in METHODS:
+        for method in open_graph().built_in:
             shutil.rmtree(folder / "results", ignore_errors=True)
             words = "results/masses/neighbours.csv", "--config", f"methods=[{method}]"
             costs[method, size] = command(folder, "snakemake", *words)
@@ -73,6 +73,6 @@ def run(collections: Path, scratch: Path) -> None:
             long_recording(collections, folder / "data/long/piece.flac", 60)
         else:
             np.save(folder / "data/long/piece.npy", chroma)
-        every = f"methods=[{','.join(METHODS)}]"
+        every = f"methods=[{','.join(open_graph().built_in)}]"
         rows.append((name, *command(folder, "snakemake", "--config", every)))
     show("One long piece through every stage", ("Piece", *COST), rows)

@@ -22,8 +22,9 @@ from benchmarks.speed.measure import (
     show,
     workspace,
 )
-from suppmapp.pipeline.paper import SWEEP
+from suppmapp.pipeline.workspace.opening import open_graph
 
+SWEEP = open_graph().stages["table1"].across.settings
 SAMPLE = 104  # of the 1,040 hierarchies: every piece once, at a setting drawn at random
 CONFIG = (
     "--config",

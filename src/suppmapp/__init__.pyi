@@ -19,6 +19,7 @@ from .options.mapp import MappOptions as MappOptions
 from .options.reading import ReadingOptions as ReadingOptions
 from .options.signature import SignatureOptions as SignatureOptions
 from .options.snl import SnlOptions as SnlOptions
+from .piece import Boundaries as Boundaries
 from .piece import Mark as Mark
 from .piece import Piece as Piece
 from .piece import Sections as Sections
@@ -34,6 +35,8 @@ from .repeats.hierarchy import aligned_hierarchy as aligned_hierarchy
 from .repeats.hierarchy import hierarchy_from_sdm as hierarchy_from_sdm
 from .repeats.sdm import Sdm as Sdm
 from .repeats.sdm import self_dissimilarity as self_dissimilarity
+from .representations.cosine import histogram as histogram
+from .representations.cosine import histogram_distances as histogram_distances
 from .representations.diagrams import SnlDiagram as SnlDiagram
 from .representations.diagrams import se_diagram as se_diagram
 from .representations.diagrams import snl_diagram as snl_diagram

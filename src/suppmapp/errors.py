@@ -24,6 +24,10 @@ class LimitError(InputError):
     """The input is past a stated limit, which the message names."""
 
 
+class MethodError(InputError):
+    """A user's own method failed. The message names its file and line."""
+
+
 class ParameterError(SuppmappError, ValueError):
     """A parameter or an array is out of range."""
 

@@ -62,6 +62,13 @@ class Sections:
 
 
 @dataclass(frozen=True)
+class Boundaries:
+    """The steps at which a user's method says that sections start."""
+
+    boundaries: Ints
+
+
+@dataclass(frozen=True)
 class _Features:
     chroma: Floats  # declared apart so that it is a piece's first argument
 

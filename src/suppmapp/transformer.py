@@ -13,6 +13,7 @@ from sklearn.utils import Tags
 from suppmapp.arrays import Floats
 from suppmapp.errors import SuppmappError, require
 from suppmapp.options.mapp import Centre, KernelName, MappOptions, WeightName, Width
+from suppmapp.options.repeats import SHINGLE, THRESHOLD
 from suppmapp.options.snl import Normalisation, SnlOptions
 from suppmapp.piece import Piece
 from suppmapp.repeats.hierarchy import Hierarchy, aligned_hierarchy
@@ -35,8 +36,8 @@ class MappTransformer(TransformerMixin, BaseEstimator):
     def __init__(
         self,
         *,
-        shingle: int = 12,
-        threshold: float = 0.05,
+        shingle: int = SHINGLE,
+        threshold: float = THRESHOLD,
         normalisation: Normalisation = SnlOptions.normalisation,
         alpha: float = SnlOptions.alpha,
         centre: Centre = MappOptions.centre,

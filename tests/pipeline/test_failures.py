@@ -12,7 +12,7 @@ from filelock import FileLock
 from workspaces import ROOT, score
 
 from suppmapp import InputError
-from suppmapp.pipeline.config import Config, read_config_file
+from suppmapp.pipeline.workspace.config import Config, read_config_file
 
 
 def test_unreadable_files_are_all_named_after_the_others_are_built(workspace):
@@ -92,6 +92,7 @@ def test_a_disk_that_takes_no_more_loses_nothing(built):
     ("prepare", "message"),
     [
         (lambda w: w.configure(shingle=[6]), "shingle: unknown key; did you mean `shingles`?"),
+        (lambda w: w.configure(methods=["map"]), "methods: must be one of alignment, "),
         (lambda w: w.write("config.yaml", "methods: [mapp\n"), "config.yaml:2"),
         (lambda w: w.write("data/mine/pieces.csv", "file\nnone.krn\n"), "pieces.csv:2"),
         (lambda w: w.write("data/loose.krn", score(0)), "put this in a collection"),
@@ -109,7 +110,6 @@ def test_mistakes_stop_the_run_before_any_work(workspace, prepare, message):
     ("values", "message"),
     [
         ({"thresholds": [0.01, 5]}, "thresholds: Input should be less than 1"),
-        ({"methods": ["map"]}, "methods: must be one of mapp"),
         ({"shingles": []}, "shingles"),
         ({"mapp": {"time_widht": 1}}, "mapp.time_widht: unknown key; did you mean `time_width`"),
         ({"mapp": {"resolution": 0}}, "mapp: resolution must be"),
@@ -129,7 +129,8 @@ def test_a_key_given_twice_is_refused(tmp_path):
 
 def test_the_shipped_config_lists_every_default():
     shipped, default = read_config_file(str(ROOT / "config.yaml")), Config({})
-    assert shipped == default.common.model_dump(mode="json") | default.run.model_dump(mode="json")
+    common = default.common.model_dump(mode="json", exclude={"own"})
+    assert shipped == common | default.run.model_dump(mode="json")
 
 
 def test_the_command_line_beats_a_collection_which_beats_the_top_level():

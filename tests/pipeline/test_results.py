@@ -11,11 +11,22 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
-from workspaces import ROOT, score
+from workspaces import score
 
 import suppmapp
-from suppmapp.pipeline.stages import METHODS
 from suppmapp.representations.frobenius import frobenius_distances, quantise, sketch
+
+METHODS = [
+    "alignment",
+    "structure",
+    "mapp",
+    "se",
+    "snl",
+    "hierarchy",
+    "subhierarchy",
+    "signature",
+    "histogram",
+]
 
 
 def table(workspace, name):
@@ -54,7 +65,7 @@ def test_every_artifact_opens_without_pickle(built_once):
 def test_a_newer_format_is_refused(built_once, tmp_path):
     path = shutil.copy(built_once / "results/studies/chroma/a1.npz", tmp_path)
     with zipfile.ZipFile(path, "a") as archive:
-        archive.comment = json.dumps(json.loads(archive.comment) | {"format": 2}).encode()
+        archive.comment = json.dumps(json.loads(archive.comment) | {"format": 3}).encode()
     with pytest.raises(suppmapp.InputError, match="newer suppmapp"):
         suppmapp.load(path)
 
@@ -132,10 +143,9 @@ def test_awkward_names_empty_pieces_and_every_method(workspace):
 
 @pytest.mark.slow
 def test_a_large_collection_is_updated_and_queried_through_its_index(workspace):
-    shutil.copytree(ROOT / "src/suppmapp", workspace / "../code/suppmapp")
-    workspace.environment = workspace.environment | {"PYTHONPATH": str(workspace / "../code")}
-    workspace.replace("../code/suppmapp/pipeline/graph.py", "COLLECTION = 2000", "COLLECTION = 5")
-    workspace.replace("../code/suppmapp/pipeline/graph.py", "DEPTH = 100", "DEPTH = 3")
+    code = workspace.use_own_code()
+    code.replace("src/suppmapp/pipeline/places.py", "COLLECTION = 2000", "COLLECTION = 5")
+    code.replace("src/suppmapp/pipeline/places.py", "DEPTH = 100", "DEPTH = 3")
     workspace.configure(
         neighbours=3, alignment={"harmony_candidates": 2, "structure_candidates": 2}
     )

@@ -1,113 +1,113 @@
-# One artifact for each piece. On a cluster, all stages of a shard are one submission.
-# Vectors have priority, so that their long comparisons run beside the other stages.
+# From a file to its repeats, as in Savard et al. (2020). One artifact for each piece.
+
+from suppmapp.reading.formats import NOTATION_READERS, READERS, TIMED_READERS, mfcc_source
 
 
-# Any supported file to features on a grid of steps.
 rule chroma:
+    """Any supported file to features on a grid of steps."""
+    input:
+        piece_file("path"),
+        beats=piece_file("beats"),
     output:
-        marker("chroma"),
+        writes("results/{collection}/chroma/{piece}.npz"),
+    log:
+        ".suppmapp/logs/chroma/{job}.log",
     priority: 1
-    group:
-        "shard"
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **SHARD,
+    params:
+        call="suppmapp.reading.read:read",
+        code=by_suffix(READERS),
+        repeats=provided(by_suffix(NOTATION_READERS), sheet("repeats")),
+        tune=sheet("tune"),
+        options=provided(by_suffix(TIMED_READERS), setting("reading")),
     run:
-        plan.execute(wildcards, output)
+        plan.run(output, log)
 
 
-# Which shingles match, for each shingle length and threshold.
-use rule chroma as sdm with:
+rule sdm:
+    """Which shingles match."""
     input:
-        after("chroma"),
+        reads("chroma"),
     output:
-        marker("sdm"),
-    priority: 0
+        writes("results/{collection}/sdm/{setting}/{piece}.npz"),
+    log:
+        ".suppmapp/logs/sdm/{job}.log",
+    resources:
+        **SHARD,
+    params:
+        call="suppmapp.repeats.sdm:self_dissimilarity",
+        shingle=swept("shingle"),
+        threshold=swept("threshold"),
+    run:
+        plan.run(output, log)
 
 
-# Every repeat, on one time axis.
-use rule sdm as hierarchies with:
+rule hierarchies:
+    """Every repeat, on one time axis."""
     input:
-        after("sdm"),
+        reads("sdm"),
     output:
-        marker("hierarchies"),
+        writes("results/{collection}/hierarchies/{setting}/{piece}.npz"),
+    log:
+        ".suppmapp/logs/hierarchies/{job}.log",
+    resources:
+        **SHARD,
+    params:
+        call="suppmapp.repeats.hierarchy:hierarchy_from_sdm",
+    run:
+        plan.run(output, log)
 
 
-# One point for each repeat.
-use rule sdm as snl with:
+rule snl:
+    """One point for each repeat."""
     input:
-        after("hierarchies"),
+        reads("hierarchies"),
     output:
-        marker("snl"),
+        writes("results/{collection}/snl/{setting}/{piece}.npz"),
+    log:
+        ".suppmapp/logs/snl/{job}.log",
+    resources:
+        **SHARD,
+    params:
+        call="suppmapp.representations.diagrams:snl_diagram",
+        options=setting("snl"),
+    run:
+        plan.run(output, log)
 
 
-# The diagram's surface, integrated over a grid.
-use rule sdm as mapp with:
+rule mapp:
+    """The diagram's surface, integrated over a grid."""
     input:
-        after("snl"),
+        reads("snl"),
     output:
-        marker("mapp"),
+        writes("results/{collection}/mapp/{setting}/{piece}.npz"),
+    log:
+        ".suppmapp/logs/mapp/{job}.log",
+    resources:
+        **SHARD,
+    params:
+        call="suppmapp.pipeline.steps.pieces.mapp:stored_mapp",
+        options=setting("mapp"),
+        wanted=True,
+    run:
+        plan.run(output, log)
 
 
-# The paper's boundaries and novel stretches.
-use rule sdm as novelty with:
+rule signatures:
+    """The poster's multiscale signatures, from MFCCs where there is a recording."""
     input:
-        after("snl", "chroma"),
+        reads("chroma"),
+        recording=piece_file("path", mfcc_source),
     output:
-        marker("novelty"),
-
-
-# The vectors of method `structure`.
-use rule chroma as fingerprints with:
-    input:
-        after("chroma"),
-    output:
-        marker("fingerprints"),
-
-
-# The key-invariant vectors that shortlist pieces for `alignment`.
-use rule chroma as harmony with:
-    input:
-        after("chroma"),
-    output:
-        marker("harmony"),
-
-
-# The vectors for genre.
-use rule sdm as profiles with:
-    input:
-        after("chroma"),
-    output:
-        marker("profiles"),
-
-
-# Sections with letters, at two levels.
-use rule sdm as form with:
-    input:
-        after("chroma"),
-    output:
-        marker("form"),
-
-
-# The poster's multiscale signatures.
-use rule sdm as signatures with:
-    input:
-        after("chroma"),
-    output:
-        marker("signatures"),
-
-
-# The true sections, from a `segments` file.
-use rule sdm as sections with:
-    input:
-        after("chroma"),
-    output:
-        marker("sections"),
-
-
-# What the report shows of a piece.
-use rule sdm as pictures with:
-    input:
-        after("chroma", "sdm", "hierarchies", "snl", "mapp", "form", "sections"),
-    output:
-        marker("pictures"),
+        writes("results/{collection}/signatures/{piece}.npz"),
+    log:
+        ".suppmapp/logs/signatures/{job}.log",
+    resources:
+        **SHARD,
+    params:
+        call="suppmapp.pipeline.steps.pieces.signature:signature_of",
+        code=provided(piece_file("path", mfcc_source), by_suffix(READERS)),
+        options=setting("signature"),
+    run:
+        plan.run(output, log)

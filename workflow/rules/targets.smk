@@ -1,20 +1,19 @@
-# What users ask for, besides the Snakefile's `all`.
+# What users ask for, besides the Snakefile's `all`. This file comes after all the stages.
 # These rules only plan and check, so they never go to a cluster.
-
-CHORE = {"mem_mb": 500, "runtime": 30}
 
 
 localrules:
     paper,
     result,
     fetch,
+    produced,
     finish,
 
 
 rule paper:
     """Table 1, Figure 4 and the genre experiment of Savard et al. (2020)."""
     input:
-        lambda wildcards: plan.paper(checkpoints.fetch),
+        plan.paper,
     resources:
         **CHORE,
 
@@ -25,8 +24,10 @@ rule result:
         plan.result,
     output:
         update("results/{path}"),
+    log:
+        ".suppmapp/logs/result/{path}.log",
     wildcard_constraints:
-        path=RESULT_PATTERN,
+        path=plan.adopt(),
     resources:
         **CHORE,
     run:
@@ -34,20 +35,39 @@ rule result:
 
 
 checkpoint fetch:
+    """Download the paper's collections."""
     output:
         touch(marker("fetch")),
+    log:
+        ".suppmapp/logs/fetch/{job}.log",
     resources:
         **CHORE,
     run:
         plan.fetch()
 
 
-rule finish:
+checkpoint produced:
+    """Wait for a collection or a matrix that a user's rule writes."""
     input:
-        plan.all_jobs,
+        plan.produced,
+    output:
+        touch(marker("produced")),
+    resources:
+        **CHORE,
+
+
+rule finish:
+    """Name all failures, or else remove what is out of date."""
+    input:
+        plan.last_jobs,
     output:
         touch(marker("finish")),
+    log:
+        ".suppmapp/logs/finish/{job}.log",
     resources:
         **CHORE,
     run:
         plan.finish()
+
+
+plan.close()

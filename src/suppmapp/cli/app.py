@@ -28,29 +28,39 @@ class Repeats(StrEnum):
     SKIP = "skip"
 
 
-class Method(StrEnum):
-    ALIGNMENT = "alignment"
-    STRUCTURE = "structure"
-    MAPP = "mapp"
-
-
 File = Annotated[
     Path, typer.Argument(help="A score, lead sheet, MIDI file, chord list, table or recording.")
 ]
 RepeatsOption = Annotated[Repeats, typer.Option(help="What to do at the repeat signs of a score.")]
 Beats = Annotated[Path | None, typer.Option(help="A file of beat times, in seconds.")]
 Tune = Annotated[str | None, typer.Option(help="The X: number of a tune in an ABC file.")]
-Shingle = Annotated[int, typer.Option(min=1, help="Steps compared at once, for the hierarchy.")]
-Threshold = Annotated[float, typer.Option(help="The largest cosine distance that is a match.")]
+Shingle = Annotated[
+    int | None, typer.Option(min=1, help="Steps compared at once, for the hierarchy.")
+]
+Threshold = Annotated[
+    float | None, typer.Option(help="The largest cosine distance that is a match.")
+]
 Picture = Annotated[Path | None, typer.Option(help="Also draw it, to a .svg, .pdf or .png file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 
 
 def _read(file: Path, **options: Any) -> "Piece":
+    from suppmapp.pipeline.workspace.config import settings_for
     from suppmapp.reading.read import read
 
     with working(f"Reading {file.name}"):
-        return read(file, **options)
+        return read(file, options=settings_for(file).reading, **options)
+
+
+def _setting(file: Path, shingle: int | None, threshold: float | None) -> dict[str, Any]:
+    """Inside a workspace, what is not given comes from its config."""
+    from suppmapp.pipeline.workspace.config import settings_for
+
+    usual = settings_for(file).main_setting
+    return {
+        "shingle": shingle or usual[0],
+        "threshold": usual[1] if threshold is None else threshold,
+    }
 
 
 @app.command()
@@ -60,15 +70,15 @@ def show(
     beats: Beats = None,
     tune: Tune = None,
     figure: Picture = None,
-    shingle: Shingle = 12,
-    threshold: Threshold = 0.05,
+    shingle: Shingle = None,
+    threshold: Threshold = None,
     as_json: Json = False,
 ) -> None:
     """Print the form of a piece, and draw its repeats."""
     from suppmapp.cli.show import show_piece
 
     piece = _read(file, repeats=repeats.value, beats=beats, tune=tune)
-    show_piece(piece, file.name, figure, as_json, shingle=shingle, threshold=threshold)
+    show_piece(piece, file.name, figure, as_json, **_setting(file, shingle, threshold))
 
 
 @app.command()
@@ -80,19 +90,21 @@ def compare(
         Repeats | None, typer.Option(help="The same for the second file, if it differs.")
     ] = None,
     figure: Picture = None,
-    shingle: Shingle = 12,
-    threshold: Threshold = 0.05,
+    shingle: Shingle = None,
+    threshold: Threshold = None,
     as_json: Json = False,
 ) -> None:
     """Say whether two pieces are versions of each other, and which passages correspond."""
     from suppmapp.cli.compare import compare_pieces
+    from suppmapp.pipeline.workspace.config import settings_for
 
     pieces = (
         _read(first, repeats=repeats.value),
         _read(second, repeats=(second_repeats or repeats).value),
     )
     names = first.name, second.name
-    compare_pieces(pieces, names, figure, as_json, shingle=shingle, threshold=threshold)
+    options = settings_for(first).alignment
+    compare_pieces(pieces, names, figure, as_json, options, **_setting(first, shingle, threshold))
 
 
 @app.command()
@@ -102,7 +114,7 @@ def query(
         str | None, typer.Option(help="Its name; needed only if the workspace has several.")
     ] = None,
     method: Annotated[
-        Method | None, typer.Option(help="[default: the first of these that is built]")
+        str | None, typer.Option(help="[default: the first that is built, such as alignment]")
     ] = None,
     count: Annotated[int, typer.Option(min=1, help="How many neighbours to list.")] = 10,
     repeats: RepeatsOption = Repeats.PLAY,
@@ -112,19 +124,18 @@ def query(
 ) -> None:
     """Find a piece's nearest neighbours in a collection that `snakemake` has built here."""
     from suppmapp.cli.query import print_neighbours
-    from suppmapp.pipeline.query import Built
+    from suppmapp.pipeline.workspace.opening import open_graph
+    from suppmapp.pipeline.workspace.query import Built
+    from suppmapp.reading.collection.entries import Entry
 
-    built = Built(collection)
-    piece = _read(
-        file, repeats=repeats.value, beats=beats, tune=tune, options=built.settings.reading
-    )
-    print_neighbours(built, piece, method.value if method else built.best_method(), count, as_json)
+    entry = Entry(file.name, file, repeats=repeats.value, beats=beats, tune=tune)
+    print_neighbours(Built(open_graph(), collection, method), entry, count, as_json)
 
 
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(help="A new or an existing folder.")]) -> None:
     """Make a workspace, with the workflow, git and DVC set up."""
-    from suppmapp.pipeline.init import init_workspace
+    from suppmapp.pipeline.workspace.init import init_workspace
 
     init_workspace(folder)
     say(
@@ -136,9 +147,30 @@ def init(folder: Annotated[Path, typer.Argument(help="A new or an existing folde
 @app.command()
 def status() -> None:
     """List the pieces and reports that are stale, and why."""
-    from suppmapp.pipeline import status as workspace
+    from suppmapp.pipeline.workspace import status as workspace
+    from suppmapp.pipeline.workspace.opening import open_graph
 
-    say(*workspace.status() or ["Everything is up to date."])
+    say(*workspace.status(open_graph()) or ["Everything is up to date."])
+
+
+@app.command()
+def clean(
+    everything: Annotated[bool, typer.Option("--all", help="The wanted results too.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+) -> None:
+    """Remove the results that config.yaml and data/ do not call for. It lists them, and asks."""
+    from suppmapp.cli.clean import clean_results
+
+    clean_results(everything=everything, ask=not yes)
+
+
+@app.command()
+def record() -> None:
+    """Put the pieces and results under DVC as they are. `share` and `dvc repro` do this for you."""
+    from suppmapp.pipeline.workspace.opening import open_graph
+    from suppmapp.pipeline.workspace.record import record_workspace
+
+    say(*record_workspace(open_graph()))
 
 
 @app.command()
@@ -149,7 +181,7 @@ def share(
     push: Annotated[bool, typer.Option(help="Push to the remotes, or only record.")] = True,
 ) -> None:
     """Bring the results up to date, commit them with their inputs, and push."""
-    from suppmapp.pipeline import share as workspace
+    from suppmapp.pipeline.workspace import share as workspace
 
     say(*workspace.share(message, push=push))
 

@@ -14,12 +14,13 @@ def compare_pieces(
     names: tuple[str, str],
     figure: Path | None,
     as_json: bool,
+    options: AlignmentOptions,
     *,
     shingle: int,
     threshold: float,
 ) -> None:
     alignment = align(*(prepare(piece.chroma) for piece in pieces))
-    limit = AlignmentOptions().max_distance
+    limit = options.max_distance
     is_version = bool(alignment.distance <= limit)
     prints = [fingerprint(piece.chroma)[None] for piece in pieces]
     structure = fingerprint_distances(*prints).item() if all(one.any() for one in prints) else None

@@ -1,17 +1,17 @@
 """`suppmapp query`"""
 
 from suppmapp.cli.terminal import say, say_json, say_table, working
-from suppmapp.piece import Piece
-from suppmapp.pipeline.query import Built
+from suppmapp.pipeline.workspace.query import Built
+from suppmapp.reading.collection.entries import Entry
 
 
-def print_neighbours(built: Built, piece: Piece, method: str, count: int, as_json: bool) -> None:
-    limit = built.settings.alignment.max_distance
+def print_neighbours(built: Built, query: Entry, count: int, as_json: bool) -> None:
+    method, limit = built.method.name, built.limit
     with working(f"Searching {built.name}"):
-        nearest = built.nearest(piece, method)[:count]
+        nearest = built.nearest(query)[:count]
     rows = [
         {"rank": rank, "neighbour": name, "distance": distance}
-        | ({"version": distance <= limit} if method == "alignment" else {})
+        | ({} if limit is None else {"version": distance <= limit})
         for rank, (distance, name) in enumerate(nearest, 1)
     ]
     if as_json:
@@ -19,7 +19,7 @@ def print_neighbours(built: Built, piece: Piece, method: str, count: int, as_jso
     elif not rows:
         say(f"Method {method} finds nothing to compare: the piece is too short, silent or static.")
     else:
-        if method == "alignment" and not rows[0]["version"]:
+        if limit is not None and not rows[0]["version"]:
             say(f"There is no version of this piece in {built.name}. The nearest are:")
         say_table(
             ("rank", "neighbour", f"{method} distance", ""),

@@ -1,205 +1,175 @@
-"""The artifacts of one collection, and what each is made from."""
+"""The tasks of the workspace in the current folder: all that are wanted, or one by its path."""
 
-import json
-import re
-from collections.abc import Callable, Mapping
-from functools import cached_property
-from pathlib import Path
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
-from suppmapp.pipeline.config import Setting, Settings
-from suppmapp.pipeline.ledger import Ledger
-from suppmapp.pipeline.recipes import Recipes
-from suppmapp.pipeline.stages import ALIGNMENT, COMPARISONS, INDEX, PASSAGES, PIECE_STAGES
-from suppmapp.pipeline.task import Recipe, Source, Stage, Task, digest
-from suppmapp.reading.collection.entries import Entry
-from suppmapp.reading.formats import NOTATION_READERS, READERS, mfcc_source
-
-# Above this many pieces, rankings keep only their heads and MaPPs are compared by sketches.
-LARGE_COLLECTION = 2000
-LARGE_DEPTH = 100
-
-_SETTING = r"s(?P<shingle>[1-9]\d*)-t(?P<threshold>0\.\d+|\d(?:\.\d+)?e-\d+)"
-_ARTIFACT = re.compile(rf"(?P<folder>[a-z]+)/(?:{_SETTING}/)?(?P<name>.+)\.npz", re.DOTALL)
+from suppmapp.errors import InputError
+from suppmapp.pipeline.engine.keys import Recipes
+from suppmapp.pipeline.engine.ledger import Ledger
+from suppmapp.pipeline.engine.task import Task, receipt_folder, with_inputs
+from suppmapp.pipeline.places import Collection, Place
+from suppmapp.pipeline.stages import Method, Stage, View, named_setting
+from suppmapp.pipeline.workspace.collections import DATA, Producers, collection_names, entries_of
+from suppmapp.pipeline.workspace.config import CONFIG_FILE, Config
+from suppmapp.pipeline.workspace.demo import DEMO
+from suppmapp.pipeline.workspace.methods import own_methods
 
 
-def setting_folder(setting: Setting | None) -> str:
-    return f"s{setting[0]}-t{setting[1]}/" if setting else ""
-
-
-def stage_parameters(stage: Stage, settings: Settings, setting: Setting | None) -> dict[str, Any]:
-    """The keywords that a stage's function gets."""
-    swept = dict(zip(("shingle", "threshold"), setting or (), strict=False))
-    options = {"options": getattr(settings, stage.options)} if stage.options else {}
-    return options | {name: swept[name] for name in stage.takes}
-
-
-def gather(recipe: Recipe, path: str, inputs: Mapping[str, Any], **facts: Any) -> Task:
-    """Make a task over many pieces."""
-    parts = [recipe.key, json.dumps(facts)]
-    for name, given in inputs.items():
-        parts.append(name)
-        parts += [one.key if one else "" for one in (given if isinstance(given, list) else [given])]
-    key = digest(" ".join(parts))
-    return Task(recipe, path, key, inputs, facts, tolerant=recipe.stage.optional)
-
-
-class Collection:
-    """Makes tasks on demand, so that asking for one piece's result hashes only that piece."""
-
+class Graph:
     def __init__(
-        self, name: str, entries: list[Entry], settings: Settings, ledger: Ledger, recipes: Recipes
-    ) -> None:
-        self.name, self.entries, self.settings = name, entries, settings
-        self.folder = f"results/{name}"
-        self.ids = [entry.id for entry in entries]
-        self.recipes = recipes
-        self._ledger = ledger
-        self._columns: dict[tuple[str, Setting | None], Callable[[int], Any]] = {}
-        self._gathered: dict[str, Task] = {}
-
-    def pieces(self, stage: str, setting: Setting | None = None) -> list[Any]:
-        """One task for each piece; None where the stage does not apply to it."""
-        return list(map(self._column(stage, setting), range(len(self.entries))))
-
-    def vectors(self, stage: str, setting: Setting | None = None) -> dict[str, Any]:
-        """The inputs of a step that needs every piece's vector."""
-        if stage == "mapp" and len(self.entries) <= LARGE_COLLECTION:
-            return {"pieces": self.pieces(stage, setting)}
-        return {"pieces": self.pieces(stage, setting), "index": self.index(stage, setting)}
-
-    def index(self, stage: str, setting: Setting | None = None) -> Task:
-        path = f"{self.folder}/index/{setting_folder(setting)}{stage}.npz"
-        return self._gather(INDEX, path, {}, lambda: {"pieces": self.pieces(stage, setting)})
-
-    def sweep(self, method: str) -> list[Setting | None]:
-        swept = method in COMPARISONS and PIECE_STAGES[COMPARISONS[method].source].swept
-        return [*self.settings.sweep] if swept else [None]
-
-    def distances(self, method: str, setting: Setting | None = None) -> Task:
-        path = f"{self.folder}/distances/{setting_folder(setting)}{method}.npz"
-        aligning = self.settings.alignment
-        shortlist = {
-            "harmony": aligning.harmony_candidates,
-            "structure": aligning.structure_candidates,
-        }
-        if method == "alignment":
-            inputs = {name: self.distances(name) for name in shortlist}
-            return self._gather(
-                ALIGNMENT, path, shortlist, lambda: {"pieces": self.pieces("chroma"), **inputs}
-            )
-        how = COMPARISONS[method]
-        parameters = stage_parameters(how.stage, self.settings, None)
-        if len(self.entries) > LARGE_COLLECTION:
-            wanted = self.settings.neighbours, self.settings.mutual_k, shortlist.get(method, 0)
-            parameters["depth"] = max(LARGE_DEPTH, *wanted)
-
-        def compared() -> dict[str, Any]:
-            if how.indexed or how.source == "mapp":
-                return self.vectors(how.source, setting)
-            return {"pieces": self.pieces(how.source, setting)}
-
-        return self._gather(how.stage, path, parameters, compared)
-
-    def passages(self) -> Task:
-        return self._gather(
-            PASSAGES,
-            f"{self.folder}/distances/passages.npz",
-            {"max_distance": self.settings.alignment.max_distance},
-            lambda: {"pieces": self.pieces("chroma"), "ranking": self.distances("alignment")},
-        )
-
-    def artifact(self, relative: str) -> Task | None:
-        """The task of a path below the collection's results, at whatever setting it names."""
-        if not (match := _ARTIFACT.fullmatch(relative)):
-            return None
-        folder, name = match["folder"], match["name"]
-        setting = (int(match["shingle"]), float(match["threshold"])) if match["shingle"] else None
-        task = None
-        if folder in PIECE_STAGES:
-            if not PIECE_STAGES[folder].swept:
-                name, setting = relative[len(folder) + 1 : -len(".npz")], None
-            if name in self._places and bool(setting) == PIECE_STAGES[folder].swept:
-                task = self._column(folder, setting)(self._places[name])
-        elif folder == "index" and name in ("fingerprints", "harmony", "profiles", "mapp"):
-            task = self.index(name, setting) if bool(setting) == (name == "mapp") else None
-        elif folder == "distances" and name == "passages":
-            task = self.passages()
-        elif folder == "distances" and name in (*COMPARISONS, "alignment"):
-            fits = bool(setting) == bool(self.sweep(name)[0])
-            task = self.distances(name, setting) if fits else None
-        return task if task and task.path == f"{self.folder}/{relative}" else None
-
-    @cached_property
-    def _places(self) -> dict[str, int]:
-        return {piece: place for place, piece in enumerate(self.ids)}
-
-    def _gather(
         self,
-        stage: Stage,
-        path: str,
-        parameters: dict[str, Any],
-        inputs: Callable[[], dict[str, Any]],
-    ) -> Task:
-        if path not in self._gathered:
-            recipe = self.recipes.get(stage, parameters)
-            self._gathered[path] = gather(recipe, path, inputs(), ids=self.ids)
-        return self._gathered[path]
+        stages: Mapping[str, Stage],
+        config: Config,
+        ledger: Ledger,
+        producers: Producers = Producers(),
+    ) -> None:
+        self.stages, self.config, self.ledger = stages, config, ledger
+        self.recipes = Recipes(ledger)
+        self.built_in = {one.method.name: one.method for one in stages.values() if one.method}
+        self._producers = producers
+        self.present = sorted({*collection_names(), *producers.collections})
+        self.names = self.present or [DEMO]
+        self.collection, self._view = cache(self._collection), cache(self._make_view)
+        self._positions = cache(_positions)
+        self._views = [stage for stage in stages.values() if stage.across]
+        viewed = {name for one in self._views if one.across for name in one.across.collections}
+        for name in config.named_collections:
+            if name not in (*self.names, DEMO, *viewed):
+                cause = f"names the collection {name!r}, which is not in data/"
+                raise InputError(cause, CONFIG_FILE)
 
-    def _column(self, name: str, setting: Setting | None) -> Callable[[int], Any]:
-        """Return a function from a piece's place to its task at this stage and setting."""
-        stage = PIECE_STAGES[name]
-        setting = setting if stage.swept else None
-        if (name, setting) in self._columns:
-            return self._columns[name, setting]
-        parameters = stage_parameters(stage, self.settings, setting)
-        sources = {
-            given: self._column(given.partition(".")[0].rstrip("="), setting)
-            for given in stage.inputs
-            if given != "form=" or "structure" in self.settings.methods
-        }
-        common = self.recipes.get(stage, parameters)
-        prefix = f"{self.folder}/{name}/{setting_folder(setting)}"
-        tolerant = self.settings.skip_unreadable
-        made: list[Task | None] = [None] * len(self.entries)
+    def place(self, collection: Collection, method: Method | None = None) -> Place:
+        return Place(self, collection, collection.settings.main_setting, method)
 
-        def task_at(place: int) -> Task | None:
-            if made[place]:
-                return made[place]
-            entry, recipe = self.entries[place], common
-            inputs = {given: one for given, column in sources.items() if (one := column(place))}
-            if name == "chroma":
-                recipe, inputs = self._reading(entry)
-            elif name == "sections":
-                if not entry.segments:
-                    return None
-                inputs = {"file": self._source(entry.segments), **inputs}
-            elif name == "signatures" and (recording := mfcc_source(entry.path)):
-                recipe = self.recipes.get(stage, parameters, *_reader(entry))
-                inputs["recording"] = self._source(recording)
-            key = digest(recipe.key + " ".join([given.key for given in inputs.values()]))
-            path = f"{prefix}{entry.id}.npz"
-            made[place] = Task(recipe, path, key, inputs, piece=entry.id, tolerant=tolerant)
-            return made[place]
+    def methods(self, collection: Collection) -> list[Method]:
+        """Those in the config, without any that has no matrix for this collection."""
+        found = [
+            one for name in collection.settings.methods for one in self.named(name, collection)
+        ]
+        return [one for one in found if not one.file.endswith("/") or self.matrix(one, collection)]
 
-        self._columns[name, setting] = task_at
-        return task_at
+    def named(self, name: str, collection: Collection) -> list[Method]:
+        """One method, or one for each combination of a user's parameters."""
+        own = collection.settings.own
+        return own_methods(name, own, self.built_in, self._producers) or [self.built_in[name]]
 
-    def _reading(self, entry: Entry) -> tuple[Recipe, dict[str, Any]]:
-        suffix = entry.path.suffix.lower()
-        parameters: dict[str, Any] = {"options": self.settings.reading}
-        if suffix in NOTATION_READERS:
-            parameters = {"repeats": entry.repeats, "tune": entry.tune}
-        inputs = {"file": self._source(entry.path)}
-        if entry.beats:
-            inputs["beats="] = self._source(entry.beats)
-        return self.recipes.get(PIECE_STAGES["chroma"], parameters, *_reader(entry)), inputs
+    def matrix(self, method: Method, collection: Collection) -> str:
+        paths = [f"{method.file}{collection.name}.{kind}" for kind in ("csv", "npz")]
+        found = [path for path in paths if self._producers.wait_for(path) or os.path.exists(path)]
+        if len(found) > 1:
+            raise InputError(f"and {paths[1]} are both there; keep one", paths[0])
+        return found[0] if found else ""
 
-    def _source(self, path: Path) -> Source:
-        return Source(str(path), self._ledger.digest(str(path)))
+    def wanted(self, place: Place) -> list[Stage]:
+        stages = self.stages.values()
+        return [one for one in stages if one.has("collection") and place.value(one.wanted)]
+
+    def goals(self) -> Iterator[tuple[Place, str]]:
+        """The rules that the default target asks for, in each collection and group."""
+        for name in self.names:
+            place = self.place(self.collection(name))
+            for stage in self.wanted(place):
+                yield from ((there, stage.name) for there in place.sweep(stage.name))
+        for stage in self.stages.values():
+            for names in getattr(self.config.run, stage.groups) if stage.groups else ():
+                if self._can_view(names):
+                    yield self.place(self._view("+".join(names), View(names))), stage.name
+
+    def everything(self, *, with_views: bool) -> dict[str, Task]:
+        """The tasks of the default target, by path."""
+        nowhere = self.place(Collection("", [], self.config.common))
+        fixed = [one.name for one in self.stages.values() if not one.has("collection")]
+        goals = [nowhere.get(rule) for rule in fixed if self.stages[rule].wanted]
+        for place, rule in self.goals():
+            made = place.listed(place.get(rule))
+            goals += filter(None, made) if isinstance(made, list) else [made]
+        # Once asked for, the paper's results are kept up to date like any others.
+        if with_views and any(os.path.exists(one.path) for one in self._views):
+            goals += self.of_views()
+        return with_inputs(goals)
+
+    def of_views(self) -> list[Task]:
+        """The tasks of the rules with a fixed folder, as far as their collections are there."""
+        return [
+            self.place(self._view(stage.path.split("/")[1], stage.across)).get(stage.name)
+            for stage in self._views
+            if stage.across and self._can_view(stage.across.collections)
+        ]
+
+    def task_for(self, path: str) -> Task | None:
+        """The task that writes a path under `results/`, at whatever setting the path names."""
+        for stage in self.stages.values():
+            if (found := stage.match(path)) is not None and (task := self._at(stage, found, path)):
+                return task
+        return None
+
+    def is_absent(self, path: str) -> bool:
+        """Whether a result is of a collection, or of a user's method, that is not here."""
+        for stage in self.stages.values():
+            if (found := stage.match(path)) is not None:
+                name, method = found.get("collection", ""), found.get("method", "")
+                if stage.across or any(name == one.path.split("/")[1] for one in self._views):
+                    return not self.task_for(path)
+                if name and name not in self.names and not self._can_view(name.split("+")):
+                    return True
+                if method and method not in self.built_in and not self.task_for(path):
+                    return not os.path.exists(f"methods/{method.partition('@')[0]}.py")
+        return False
+
+    def _at(self, stage: Stage, wildcards: dict[str, str], path: str) -> Task | None:
+        name = wildcards.get("collection", "")
+        if name in (*self.names, DEMO):
+            collection = self.collection(name)
+        elif stage.groups and self._can_view(names := tuple(name.split("+"))):
+            collection = self._view(name, View(names))
+        elif name or stage.across:
+            tasks = with_inputs(self.of_views()).values() if "+" not in name else []
+            ours = (one for one in tasks if one.recipe.rule == stage.name and one.recipe.files)
+            return next((one for one in ours if path.startswith(_folder(one))), None)
+        else:
+            collection = Collection("", [], self.config.common)
+        place = self.place(collection)
+        if "setting" in wildcards:
+            place = replace(place, setting=named_setting(wildcards["setting"]))
+        if label := wildcards.get("method"):
+            methods = own_methods(label, collection.settings.own, None, self._producers)
+            method = next((one for one in methods if one.name == label), None)
+            if not method or stage.name not in (method.ranking, method.boundaries, method.features):
+                return None
+            if method.file.endswith("/") and not self.matrix(method, collection):
+                return None
+            place = replace(place, method=method)
+        made: Any = place.get(stage.name)
+        if "piece" in wildcards:
+            position = self._positions(collection).get(wildcards["piece"])
+            made = None if position is None else made(position)
+        tasks = made if isinstance(made, list) else [made]
+        return next((one for one in tasks if one and (stage.files or one.path == path)), None)
+
+    def _can_view(self, names: Sequence[str]) -> bool:
+        return set(names) <= set(self.names)
+
+    def _collection(self, name: str) -> Collection:
+        self._producers.wait_for(f"{DATA}/{name}")
+        return Collection(name, entries_of(name, self.present), self.config.of(name))
+
+    def _make_view(self, name: str, view: View) -> Collection:
+        members = [*map(self.collection, view.collections)]
+        entries = [
+            replace(entry, id=f"{member.name}/{entry.id}") if len(members) > 1 else entry
+            for member in members
+            for entry in member.entries
+        ]
+        settings = members[0].settings.model_copy(update=dict(view.settings))
+        return Collection(name, entries, settings, members)
 
 
-def _reader(entry: Entry) -> tuple[str, ...]:
-    """The module that reads a piece, if there is one. If not, reading it says so."""
-    reader = READERS.get(entry.path.suffix.lower())
-    return (reader,) if reader else ()
+def _positions(collection: Collection) -> dict[str, int]:
+    return {entry.id: position for position, entry in enumerate(collection.entries)}
+
+
+def _folder(task: Task) -> str:
+    return f"{receipt_folder(task.path)}/"

@@ -1,148 +1,131 @@
-"""Every stage and every version method. A new one is a function and a line here."""
+"""A rule of `workflow/rules/`, as data."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from suppmapp.pipeline.task import Stage
+Setting = tuple[int, float]  # shingle and threshold
 
-
-def _by_name(*stages: Stage) -> dict[str, Stage]:
-    return {stage.name: stage for stage in stages}
-
-
-_STEPS = "pipeline.steps"
-
-PIECE_STAGES = _by_name(
-    Stage("chroma", "reading.read:read", result="piece:Piece"),
-    Stage(
-        "sdm",
-        "repeats.sdm:self_dissimilarity",
-        ("chroma.chroma",),
-        swept=True,
-        takes=("shingle", "threshold"),
-        result="repeats.sdm:Sdm",
-    ),
-    Stage(
-        "hierarchies",
-        "repeats.hierarchy:hierarchy_from_sdm",
-        ("sdm",),
-        swept=True,
-        result="repeats.hierarchy:Hierarchy",
-    ),
-    Stage(
-        "snl",
-        "representations.diagrams:snl_diagram",
-        ("hierarchies",),
-        options="snl",
-        swept=True,
-        result="representations.diagrams:SnlDiagram",
-        extras=("points",),
-    ),
-    Stage("mapp", f"{_STEPS}.mapp:stored_mapp", ("snl",), options="mapp", swept=True),
-    Stage(
-        "novelty",
-        f"{_STEPS}.novelty:novelty",
-        ("snl", "chroma"),
-        options="novelty",
-        swept=True,
-        takes=("shingle",),
-        result="boundaries.novelty:Novelty",
-    ),
-    Stage("fingerprints", "representations.fingerprint:fingerprint", ("chroma.chroma",)),
-    Stage("harmony", "representations.harmony:harmony", ("chroma.chroma",)),
-    Stage("profiles", "representations.profile:structure_profile", ("chroma.chroma",)),
-    Stage("form", f"{_STEPS}.form:form_of", ("chroma",), result="boundaries.form.find:Form"),
-    Stage(
-        "signatures",
-        f"{_STEPS}.signature:signature_of",
-        ("chroma",),
-        options="signature",
-        result="representations.signature:Signature",
-    ),
-    Stage("sections", "reading.truth:read_segments", ("chroma",), result="piece:Sections"),
-    Stage(
-        "pictures",
-        f"{_STEPS}.pictures:pictures",
-        ("chroma", "sdm", "hierarchies", "snl", "mapp", "form=", "sections="),
-        options="mapp",
-        swept=True,
-        takes=("shingle",),
-    ),
-)
-
-INDEX = Stage("index", f"{_STEPS}.index:index", compressed=False)
-ALIGNMENT = Stage("alignment", f"{_STEPS}.alignment:rank_shortlists")
-PASSAGES = Stage("passages", f"{_STEPS}.alignment:find_passages")
+_WILDCARDS = {
+    "collection": "[^/]+",
+    "setting": r"s[1-9]\d*-t(?:0\.\d+|\d(?:\.\d+)?e-\d+)",
+    "method": "[^/]+",
+    "part": r"\d+",
+    "piece": ".+",
+}
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """How pieces are ranked: the per-piece stage to compare, and the step that does it.
+class Method:
+    """A method, as the config, the tables, the command and the report know it.
 
-    An `indexed` one reads its vectors from the collection's index.
+    A built-in one is declared by the rule that ranks by it, whose docstring is its description.
+
+    Attributes:
+        name: As in the config. A swept method of a user has its parameters too: `mine@window=4`.
+        ranking: The rule that ranks a collection.
+        boundaries: The rule that finds a piece's boundaries.
+        features: The rule whose array of each piece goes to the genre classifiers.
+        limit: The largest distance of a version, if the method can tell; a word such as `setting`.
+        file: A user's code, or folder of matrices.
+        parameters: For each function in that code, the keywords that it gets.
     """
 
-    source: str
-    function: str
-    options: str = ""
-    indexed: bool = False
+    name: str
+    description: str = ""
+    ranking: str = ""
+    boundaries: str = ""
+    features: str = ""
+    limit: Any = None
+    file: str = ""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
 
-    @property
-    def stage(self) -> Stage:
-        return Stage("distances", f"{_STEPS}.{self.function}", options=self.options)
+
+class Run(NamedTuple):
+    """A method at one of its settings. Only pieces within `limit` of each other can match."""
+
+    method: str
+    shingle: int | None
+    threshold: float | None
+    limit: float | None
 
 
-COMPARISONS = {
-    "mapp": Comparison("mapp", "compare_mapps:frobenius"),
-    "se": Comparison("hierarchies", "compare_diagrams:se", "diagram_distance"),
-    "snl": Comparison("snl", "compare_diagrams:snl", "diagram_distance"),
-    "hierarchy": Comparison("hierarchies", "compare_hierarchies:whole"),
-    "subhierarchy": Comparison("hierarchies", "compare_hierarchies:parts"),
-    "signature": Comparison("signatures", "compare_signatures:both"),
-    "structure": Comparison("fingerprints", "compare_fingerprints:structure", indexed=True),
-    # The rest serve other methods: the shortlist of `alignment`, and the poster's network.
-    "harmony": Comparison("harmony", "compare_harmony:harmony", indexed=True),
-    "spv": Comparison("signatures", "compare_signatures:spv"),
-    "cpv": Comparison("signatures", "compare_signatures:cpv"),
-}
-METHODS = (*(name for name in COMPARISONS if name not in ("harmony", "spv", "cpv")), "alignment")
+@dataclass(frozen=True)
+class View:
+    """Some collections taken as one, with settings on top of the first one's."""
 
-_GENRE_FILES = "confusion.csv", "predictions.csv", "clusters.csv", "means.npz"
-TABLES = _by_name(
-    Stage("neighbours", f"{_STEPS}.version_tables:neighbours", files=("neighbours.csv",)),
-    Stage("matches", f"{_STEPS}.version_tables:matches", files=("matches.csv",)),
-    Stage("covers", f"{_STEPS}.version_tables:covers", files=("covers.csv",)),
-    Stage("versions", f"{_STEPS}.works:versions", files=("versions.csv", "passages.csv")),
-    Stage("network", f"{_STEPS}.network:network", files=("network.csv", "network.graphml")),
-    Stage(
-        "boundaries",
-        f"{_STEPS}.boundary_tables:boundaries",
-        files=("boundaries.csv", "novel.csv", "form.csv", "lab/*"),
-    ),
-    Stage(
-        "boundary_scores",
-        f"{_STEPS}.boundary_scores:boundary_scores",
-        files=("boundary_scores.csv",),
-    ),
-    Stage(
-        "genre",
-        f"{_STEPS}.genre:genre",
-        files=("genre.csv", *(f"genre_{name}" for name in _GENRE_FILES)),
-        optional=True,
-    ),
-    Stage("inventory", f"{_STEPS}.inventory:inventory", files=("inventory.csv",)),
-    Stage(
-        "report",
-        f"{_STEPS}.report:report",
-        files=("report.html", "report_files/*"),
-        assets=("report/assets/*",),
-    ),
-)
+    collections: tuple[str, ...]
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
-METRICS = Stage("metrics", f"{_STEPS}.metrics:metrics", files=("metrics.json", "scores.csv"))
-PAPER_TABLE = Stage("table1", f"{_STEPS}.paper_table:table1", files=("table1.csv",))
-PAPER_FIGURE = Stage(
-    "figure4",
-    f"{_STEPS}.paper_figure:figure4",
-    files=tuple(f"figure4.{kind}" for kind in ("svg", "pdf", "png")),
-)
-PAPER_GENRE = Stage("paper_genre", f"{_STEPS}.paper_genre:paper_genre", files=("genre.csv",))
+
+@dataclass(frozen=True)
+class Stage:
+    """What a rule reads and writes, and how.
+
+    The attributes from `call` on are reserved names among a rule's `params`. All other `params`
+    are keywords of the function.
+
+    Attributes:
+        paths: One `.npz`, or else files in one folder, which may have `*` in their names.
+        call: The function, as `module:name`.
+        code: A module or file that the function loads by name, and that must count in the key.
+        wanted: Whether the default target asks for it. Others are made when a rule reads them.
+        only: Which pieces it applies to.
+        optional: Whether the run goes on if the function refuses its input.
+        groups: A config key with lists of collections. It is made for each, into `results/a+b/`.
+        across: The collections that a rule with a fixed folder reads.
+    """
+
+    name: str
+    paths: tuple[str, ...]
+    inputs: Mapping[int | str, Any]
+    keywords: Mapping[str, Any]
+    call: str
+    code: Any = None
+    wanted: Any = False
+    only: Any = None
+    optional: bool = False
+    groups: str = ""
+    across: View | None = None
+    method: Method | None = None
+
+    def has(self, wildcard: str) -> bool:
+        return f"{{{wildcard}}}" in self.paths[0]
+
+    @cached_property
+    def files(self) -> tuple[str, ...]:
+        start = self.paths[0].rindex("/") + 1
+        return () if self.paths[0].endswith(".npz") else tuple(one[start:] for one in self.paths)
+
+    @cached_property
+    def path(self) -> str:
+        """Where the key is kept: in the artifact, or in a receipt beside the files."""
+        folder = self.paths[0].rpartition("/")[0]
+        return f"{folder}/provenance/{self.name}.json" if self.files else self.paths[0]
+
+    def match(self, path: str) -> dict[str, str] | None:
+        """Return the wildcards of a path that this stage writes."""
+        return next((found.groupdict() for one in self._rules if (found := one(path))), None)
+
+    @cached_property
+    def _rules(self) -> list[Any]:
+        paths = dict.fromkeys([self.path, *self.paths])
+        return [re.compile(pattern(one, named=True), re.DOTALL).fullmatch for one in paths]
+
+
+def pattern(path: str, *, named: bool = False) -> str:
+    escaped = re.escape(path).replace(r"\*", ".+")
+    for name, allowed in _WILDCARDS.items():
+        escaped = escaped.replace(rf"\{{{name}\}}", f"(?P<{name}>{allowed})" if named else allowed)
+    return escaped
+
+
+def setting_name(setting: Setting) -> str:
+    return f"s{setting[0]}-t{setting[1]}"
+
+
+def named_setting(name: str) -> Setting:
+    shingle, threshold = name[1:].split("-t")
+    return int(shingle), float(threshold)

@@ -5,6 +5,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from suppmapp.boundaries.form.find import find_form
+from suppmapp.options.repeats import SHINGLE, THRESHOLD
 from suppmapp.piece import Piece
 from suppmapp.plots import panels
 from suppmapp.repeats.hierarchy import aligned_hierarchy, hierarchy_from_sdm
@@ -16,7 +17,7 @@ from suppmapp.versions.alignment.align import align, prepare
 
 
 def overview(
-    piece: Piece, *, title: str = "", shingle: int = 12, threshold: float = 0.05
+    piece: Piece, *, title: str = "", shingle: int = SHINGLE, threshold: float = THRESHOLD
 ) -> Figure:
     """Draw a piece's form and every step from its chroma to its MaPP."""
     sdm = self_dissimilarity(piece.chroma, shingle=shingle, threshold=threshold)
@@ -38,7 +39,9 @@ def overview(
     return figure
 
 
-def repeats_to_surface(piece: Piece, *, shingle: int = 12, threshold: float = 0.05) -> Figure:
+def repeats_to_surface(
+    piece: Piece, *, shingle: int = SHINGLE, threshold: float = THRESHOLD
+) -> Figure:
     """Draw the hierarchy, the SNL diagram and SuPP side by side, as in the paper's Figure 1."""
     hierarchy = aligned_hierarchy(piece.chroma, shingle=shingle, threshold=threshold)
     diagram = snl_diagram(hierarchy)
@@ -58,8 +61,8 @@ def comparison(
     second: Piece,
     *,
     titles: tuple[str, str] = ("", ""),
-    shingle: int = 12,
-    threshold: float = 0.05,
+    shingle: int = SHINGLE,
+    threshold: float = THRESHOLD,
 ) -> Figure:
     """Draw two pieces' SNL diagrams and MaPPs, as in the paper's Figure 5, and their alignment."""
     figure = Figure(figsize=(12, 6), layout="constrained")

@@ -10,6 +10,9 @@ from pathlib import Path, PurePath
 
 from suppmapp.errors import InputError
 
+# A piece's key covers its own reader, so that a new format here recomputes nothing.
+__unkeyed__ = ("NOTATION_READERS", "AUDIO_SUFFIXES", "TIMED_READERS")
+
 # Written music, which has its own beats: `read(path, *, repeats, tune) -> Piece`.
 NOTATION_READERS = {
     **dict.fromkeys((".krn", ".kern"), "suppmapp.reading.notation.humdrum.kern"),

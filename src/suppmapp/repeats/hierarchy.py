@@ -9,6 +9,7 @@ import numpy as np
 
 from suppmapp.arrays import Ints
 from suppmapp.errors import LimitError
+from suppmapp.options.repeats import SHINGLE, THRESHOLD
 from suppmapp.piece import PieceLike
 from suppmapp.repeats.sdm import Sdm, self_dissimilarity
 from suppmapp.repeats.symbols import essential_symbols, repeated_strings
@@ -31,7 +32,7 @@ class Hierarchy:
 
 
 def aligned_hierarchy(
-    features: PieceLike, *, shingle: int = 12, threshold: float = 0.05
+    features: PieceLike, *, shingle: int = SHINGLE, threshold: float = THRESHOLD
 ) -> Hierarchy:
     """Return the aligned hierarchy of a piece, or of (dimensions, steps) features."""
     return hierarchy_from_sdm(self_dissimilarity(features, shingle=shingle, threshold=threshold))

@@ -7,6 +7,7 @@ from numba import njit
 
 from suppmapp.arrays import Bools, Floats, Ints
 from suppmapp.errors import LimitError, require
+from suppmapp.options.repeats import SHINGLE, THRESHOLD
 from suppmapp.piece import PieceLike, features_of
 
 MAX_RUNS = 20_000_000
@@ -35,7 +36,9 @@ class Sdm:
         return matrix | matrix.T
 
 
-def self_dissimilarity(features: PieceLike, *, shingle: int = 12, threshold: float = 0.05) -> Sdm:
+def self_dissimilarity(
+    features: PieceLike, *, shingle: int = SHINGLE, threshold: float = THRESHOLD
+) -> Sdm:
     """Match the shingles of a piece, or of (dimensions, steps) features, by cosine distance.
 
     A shingle joins `shingle` consecutive steps. Two match when their distance is at most

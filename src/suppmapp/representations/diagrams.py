@@ -21,6 +21,8 @@ class SnlDiagram:
     width: int
     options: SnlOptions = SnlOptions()
 
+    STORED_TOO = ("points",)  # for those who open the artifact with NumPy alone
+
     @property
     def points(self) -> Floats:
         """(repeats, 2): normalised start and length."""
@@ -42,6 +44,10 @@ class SnlDiagram:
 def snl_diagram(hierarchy: "Hierarchy", *, options: SnlOptions = SnlOptions()) -> SnlDiagram:
     """Return the SNL diagram of a hierarchy."""
     return SnlDiagram(hierarchy.starts, hierarchy.lengths, hierarchy.width, options)
+
+
+def snl_points(diagram: SnlDiagram) -> Floats:
+    return diagram.points
 
 
 def se_diagram(hierarchy: "Hierarchy") -> Floats:

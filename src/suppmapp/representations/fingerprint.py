@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from suppmapp.arrays import Floats, Ints
-from suppmapp.errors import require
+from suppmapp.piece import PieceLike, features_of
 
 VIEWS = 8
 WIDTH = 500
@@ -38,13 +38,12 @@ _VIEW_NORM = int(4095 / VIEWS**0.5)
 _FLAT = 1e-6
 
 
-def fingerprint(features: Floats) -> Ints:
+def fingerprint(features: PieceLike) -> Ints:
     """Return the (VIEWS, WIDTH) int16 fingerprint of (dimensions, steps) features.
 
     It is all zeros if fewer than `MIN_STEPS` steps sound, or if they all sound alike.
     """
-    require(features.ndim == 2, "features must have the shape (dimensions, steps)")
-    require(np.isfinite(features).all(), "features must be finite")
+    features = features_of(features)
     views = np.zeros((VIEWS, WIDTH), np.int16)
     steps = features.T[features.any(axis=0)].astype(float)
     if len(steps) < MIN_STEPS:

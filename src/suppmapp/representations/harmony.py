@@ -7,6 +7,7 @@ taken, and a change of key only rotates it.
 import numpy as np
 
 from suppmapp.arrays import Floats, Ints
+from suppmapp.piece import PieceLike, features_of
 
 PITCH_CLASSES = 12
 # Shorter pieces, and features with fewer dimensions, agree by chance too often.
@@ -50,11 +51,12 @@ def centred(steps: Floats) -> Floats:
     return (steps - total / max(int(sounding.sum()), 1)) * sounding
 
 
-def harmony(chroma: Floats) -> Ints:
+def harmony(piece: PieceLike) -> Ints:
     """Summarise (dimensions, steps) features as int16 (views, 144).
 
     The summary of a silent, static or very short piece is zero.
     """
+    chroma = features_of(piece)
     views = np.zeros((len(MEMORIES), PITCH_CLASSES**2), dtype=np.int16)
     # Features that are not chroma are folded into twelve dimensions.
     steps = np.zeros((PITCH_CLASSES, chroma.shape[1]))

@@ -46,10 +46,10 @@ class Ranking:
         return matrix
 
 
-def rank_matrix(distances: Floats) -> Ranking:
+def rank_matrix(distances: Floats, *, depth: int | None = None) -> Ranking:
     """Rank by a full square matrix. Pairs at an infinite or NaN distance are left out."""
     usable = np.ones(len(distances), bool)
-    return rank(lambda rows, columns: distances[np.ix_(rows, columns)], usable)
+    return rank(lambda rows, columns: distances[np.ix_(rows, columns)], usable, depth=depth)
 
 
 def rank_pairs(count: int, pairs: Ints, distances: Floats) -> Ranking:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from suppmapp.arrays import Bools, Ints
+from suppmapp.arrays import Bools, Floats, Ints
 from suppmapp.versions.ranking import Ranking
 
 
@@ -51,15 +51,29 @@ def score_versions(
     `among` narrows the queries, and the matches to those that touch them. All pieces stay in the
     search. A version beyond the end of a piece's ranking counts as not found.
     """
-    names, codes, sizes = np.unique(np.asarray(works, str), return_inverse=True, return_counts=True)
-    others = np.where(names[codes] == "", 0, sizes[codes] - 1)
+    names, codes = np.unique(np.asarray(works, str), return_inverse=True)
     chosen = np.ones(len(codes), bool) if among is None else among
-    queries = np.flatnonzero((others > 0) & chosen)
+    queries, precisions, top1 = score_queries(ranking, works)
+    counted = chosen[queries]
 
     # Whether two unlabelled pieces are versions is unknown, so their match is not judged.
     matches = matches[(names[codes[matches]] != "").any(axis=1) & chosen[matches].any(axis=1)]
     right = codes[matches[:, 0]] == codes[matches[:, 1]]
+    return VersionScores(
+        precision=_mean(right),
+        recall=_mean(np.isin(queries[counted], matches[right])),
+        map=_mean(precisions[counted]),
+        top1=_mean(top1[counted]),
+        queries=int(counted.sum()),
+        matches=len(matches),
+    )
 
+
+def score_queries(ranking: Ranking, works: Sequence[str]) -> tuple[Ints, Floats, Floats]:
+    """Return the places of the queries, and the average precision and top-1 of each."""
+    names, codes, sizes = np.unique(np.asarray(works, str), return_inverse=True, return_counts=True)
+    others = np.where(names[codes] == "", 0, sizes[codes] - 1)
+    queries = np.flatnonzero(others > 0)
     neighbours, distances = ranking.neighbours[queries], ranking.distances[queries]
     hits = (codes[neighbours] == codes[queries, None]) & (neighbours >= 0)
     depth = hits.shape[1]
@@ -68,14 +82,7 @@ def score_versions(
     last_tied = np.where(ends_tie, np.arange(depth), depth)
     last_tied = np.minimum.accumulate(last_tied[:, ::-1], axis=1)[:, ::-1]
     precisions = np.take_along_axis(hits.cumsum(axis=1), last_tied, axis=1) / (last_tied + 1)
-    return VersionScores(
-        precision=_mean(right),
-        recall=_mean(np.isin(queries, matches[right])),
-        map=_mean((precisions * hits).sum(axis=1) / others[queries]),
-        top1=_mean(precisions[:, :1].sum(axis=1)),
-        queries=len(queries),
-        matches=len(matches),
-    )
+    return queries, (precisions * hits).sum(axis=1) / others[queries], precisions[:, :1].sum(axis=1)
 
 
 def _mean(values: np.ndarray) -> float:

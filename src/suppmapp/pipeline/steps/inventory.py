@@ -2,28 +2,29 @@
 
 from typing import Any
 
+from pandas import DataFrame
+
 from suppmapp.piece import Piece
-from suppmapp.pipeline.failures import failure_of
-from suppmapp.pipeline.steps.common import csv_text, for_each_piece
-from suppmapp.pipeline.task import Task
+from suppmapp.pipeline.engine.failures import failure_of
+from suppmapp.pipeline.engine.reuse import each
+from suppmapp.pipeline.engine.task import Task
 
 _HEADER = "piece", "title", "work", "genre", "grid", "steps", "repeats", "remarks", "problem"
 
 
-def inventory(task: Task) -> dict[str, str]:
+def inventory(*results: list[Task], **sheet: list[str]) -> DataFrame:
+    """`results` are the pieces, their hierarchies, and whatever else may have been refused."""
     rows = []
-    for place, (title, *read) in enumerate(for_each_piece(task, ["chroma", "hierarchies"], _row)):
-        piece, given_title, work, genre = (
-            task.facts[column][place] for column in ("ids", "titles", "works", "genres")
-        )
-        failures = (failure_of(tasks[place]) for tasks in task.inputs.values() if tasks[place])
+    for place, (title, *read) in enumerate(each(_row, *results[:2])):
+        piece, given_title, work, genre = (sheet[column][place] for column in _HEADER[:4])
+        failures = (failure_of(tasks[place]) for tasks in results if tasks[place])
         problem = next((failure.message for failure in failures if failure), "")
         rows.append((piece, given_title or title, work, genre, *read, problem))
-    return {"inventory.csv": csv_text(_HEADER, rows)}
+    return DataFrame(rows, columns=_HEADER)
 
 
 def _row(piece: Piece | None, hierarchy: Any) -> tuple[Any, ...]:
     if not piece:
         return "", "", None, None, ""
     repeats = hierarchy and len(hierarchy.starts)
-    return piece.title, piece.grid, piece.chroma.shape[1], repeats, "; ".join(piece.remarks)
+    return piece.title, piece.grid, piece.steps, repeats, "; ".join(piece.remarks)

@@ -1,36 +1,38 @@
 """Every collection's scores in the forms that `dvc metrics` and `dvc plots` read."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
-from suppmapp.pipeline.steps.common import csv_text, read_table
-from suppmapp.pipeline.task import Task
+from pandas import DataFrame
 
+from suppmapp.pipeline.engine.failures import failure_of
+from suppmapp.pipeline.engine.tables import read_csv
+from suppmapp.pipeline.engine.task import Task
+
+_RANKING_SCORES = "precision", "recall", "map", "top1"
 # For each table: its heading, the columns that name a row, and the scores to keep.
 _KINDS = {
-    "covers": (
-        "versions",
-        ("method", "shingle", "threshold"),
-        ("precision", "recall", "map", "top1"),
-    ),
+    "covers": ("versions", ("method", "shingle", "threshold"), _RANKING_SCORES),
     "boundary_scores": ("boundaries", ("method",), ("precision", "recall", "f_measure")),
     "genre": ("genre", ("representation", "classifier"), ("accuracy", "balanced_accuracy")),
 }
 
 
-def metrics(task: Task) -> dict[str, str]:
+def metrics(tables: Mapping[tuple[str, str], Task]) -> dict[str, Any]:
     nested: dict[str, Any] = {}
     plotted = []
-    for name in task.inputs:
-        collection, kind = name.split("/")
-        heading, naming, scores = _KINDS[kind]
-        for row in read_table(task, name, f"{kind}.csv"):
+    for (collection, rule), task in tables.items():
+        heading, naming, scores = _KINDS[rule]
+        for row in (
+            [] if failure_of(task) else read_csv(task.output, as_text=True).to_dict("records")
+        ):
             run = "-".join(row[column] for column in naming if row[column])
             values = {score: float(row[score]) for score in scores if row[score]}
             nested.setdefault(collection, {}).setdefault(heading, {})[run] = values
-            if kind == "covers":
+            if rule == "covers":
                 plotted.append((f"{collection} {run}", *(values.get(one, 0.0) for one in scores)))
     return {
         "metrics.json": json.dumps(nested, indent=2) + "\n",
-        "scores.csv": csv_text(("run", *_KINDS["covers"][2]), plotted),
+        "scores.csv": DataFrame(plotted, columns=["run", *_RANKING_SCORES]),
     }

@@ -1,0 +1,124 @@
+"""The one writer and reader of `.npz` artifacts.
+
+A dataclass is stored as one array per field, nested fields as `outer.inner`, and None as nothing.
+The archive's comment holds the provenance as JSON.
+"""
+
+import dataclasses
+import io
+import json
+import types
+import typing
+import zipfile
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from suppmapp.pipeline.engine.files import write_atomically
+
+# In bytes. Larger arrays are indexes, which are read often.
+_WORTH_COMPRESSING = range(1025, 2**24)
+# Format 1 did not store the type.
+_TYPES_IN_FORMAT_1 = {
+    "chroma": "Piece",
+    "sdm": "Sdm",
+    "hierarchies": "Hierarchy",
+    "snl": "SnlDiagram",
+    "novelty": "Novelty",
+    "form": "Form",
+    "signatures": "Signature",
+    "sections": "Sections",
+}
+
+
+def save(path: str, value: Any, header: Mapping[str, Any]) -> None:
+    """Store a public dataclass, a dict of arrays, or one array under the stage's name."""
+    if dataclasses.is_dataclass(value):
+        header = {**header, "type": type(value).__name__}
+        assert _public(header["type"]) is type(value)
+        value = vars(value) | {one: getattr(value, one) for one in getattr(value, "STORED_TOO", ())}
+    arrays = dict(_flatten(value if isinstance(value, dict) else {header["stage"]: value}, ""))
+    buffer = io.BytesIO()
+    # numpy.savez_compressed and numpy.load would take longer than the stages themselves.
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name in sorted(arrays):
+            array = np.asarray(arrays[name], order="C")
+            assert not array.dtype.hasobject, name
+            member = zipfile.ZipInfo(f"{name}.npy")
+            if array.nbytes in _WORTH_COMPRESSING:
+                member.compress_type = zipfile.ZIP_DEFLATED
+            content = b"".join(
+                [_npy_header(array.dtype.str, array.shape), array.reshape(-1).view("B").data]
+            )
+            archive.writestr(member, content, compresslevel=1)
+        archive.comment = json.dumps(header).encode()
+    write_atomically(path, buffer.getbuffer())
+
+
+def load(path: str) -> Any:
+    """Return what `save` was given."""
+    arrays = {}
+    with zipfile.ZipFile(path) as archive:
+        header = json.loads(archive.comment)
+        for name in archive.namelist():
+            content = archive.read(name)
+            start = content.index(b"\n", 10) + 1
+            shape, _, dtype = _parse_npy_header(content[8:start])
+            arrays[name[:-4]] = np.frombuffer(content, dtype, offset=start).reshape(shape).copy()
+    stage = header["stage"]
+    if kind := _TYPES_IN_FORMAT_1.get(stage) if header["format"] == 1 else header.get("type"):
+        return _rebuild(_public(kind), arrays, "")
+    return arrays[stage] if list(arrays) == [stage] else arrays
+
+
+def _public(name: str) -> Any:
+    """Types go by their public names, which outlast a module's move."""
+    return getattr(import_module("suppmapp"), name)
+
+
+@lru_cache(maxsize=4096)
+def _npy_header(dtype: str, shape: tuple[int, ...]) -> bytes:
+    header = io.BytesIO()
+    fields = {"descr": dtype, "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(header, fields)
+    return header.getvalue()
+
+
+@lru_cache(maxsize=4096)
+def _parse_npy_header(header: bytes) -> Any:
+    return np.lib.format.read_array_header_1_0(io.BytesIO(header))
+
+
+def _flatten(value: Any, name: str) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict) or dataclasses.is_dataclass(value):
+        for field, inner in (value if isinstance(value, dict) else vars(value)).items():
+            yield from _flatten(inner, f"{name}.{field}".lstrip("."))
+    elif value is not None:
+        yield name, value
+
+
+def _rebuild(kind: Any, arrays: Mapping[str, Any], name: str) -> Any:
+    if name in arrays:
+        array = arrays[name]
+        if array.ndim == 0:
+            return array.item()
+        return tuple(array.tolist()) if typing.get_origin(kind) is tuple else array
+    if name and not any(other.startswith(f"{name}.") for other in arrays):
+        return None
+    if isinstance(kind, types.UnionType):
+        kind = typing.get_args(kind)[0]
+    return kind(
+        **{
+            field: _rebuild(hint, arrays, f"{name}.{field}".lstrip("."))
+            for field, hint in _fields(kind).items()
+        }
+    )
+
+
+@cache
+def _fields(kind: Any) -> dict[str, Any]:
+    hints = typing.get_type_hints(kind)
+    return {field.name: hints[field.name] for field in dataclasses.fields(kind)}

@@ -1,0 +1,134 @@
+"""A task makes one result. Its key names everything that the result depends on."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+FORMAT = 2  # of every stored file
+SCRATCH = ".suppmapp"  # local state; deleting it between runs costs only time
+JOBS = f"{SCRATCH}/jobs"
+RESCUED = "rescued"  # where a result that somebody has edited goes before it is written again
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+def file_digest(path: str) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def receipt_folder(receipt: str) -> str:
+    """The files of `<folder>/provenance/<rule>.json` lie in `<folder>`."""
+    return receipt.rsplit("/", 2)[0]
+
+
+@dataclass(frozen=True)
+class Function:
+    """`module:name`. It is imported only where it is called, and its code counts in the key."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """A function with its parameters. `provenance` is their stored form, with code and versions.
+
+    Without `files` the result is one `.npz`. With them, the function returns contents by file
+    name, and the task's own path is a receipt that lists those files.
+    """
+
+    rule: str
+    function: Function
+    parameters: Mapping[str, Any]
+    files: tuple[str, ...]
+    provenance: Mapping[str, Any]
+    key: str
+
+
+@dataclass(slots=True, eq=False)
+class Source:
+    """A user's file. Its key is the hash of its bytes."""
+
+    path: str
+    key: str
+
+
+@dataclass(slots=True, eq=False)
+class Task:
+    """The making of `path`.
+
+    Attributes:
+        inputs: The function's arguments, by position or keyword: sources and tasks, alone or in
+            lists and dicts.
+        facts: Keywords with an entry for each item. Unlike parameters, they may change without
+            spoiling what `reuse` has kept.
+        item: The one item that the task is about, if any. Its function then gets its inputs'
+            results, and otherwise the tasks, to load as it needs them.
+        tolerant: Whether the run may go on if the task's input is refused.
+        forced: Whether earlier results must not be reused.
+        root: A prefix for `path`, for a result that is not to be kept.
+    """
+
+    recipe: Recipe
+    path: str
+    key: str
+    inputs: Mapping[Any, Any]
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    item: str = ""
+    tolerant: bool = False
+    forced: bool = False
+    root: str = ""
+
+    @property
+    def output(self) -> str:
+        """The path by which users know the result."""
+        files = self.recipe.files
+        return f"{receipt_folder(self.path)}/{files[0]}" if files else self.path
+
+    def upstream(self) -> list["Task"]:
+        given = self.inputs.values() if self.item else leaves(self.inputs)
+        return [one for one in given if type(one) is Task]
+
+    def detached(self) -> "Task":
+        """Return a copy for a worker, whose inputs do not drag the whole graph along."""
+        return replace(self, inputs=_cut(self.inputs))
+
+
+def leaves(given: Any) -> Iterator[Any]:
+    for one in given.values() if isinstance(given, dict) else given:
+        if isinstance(one, dict | list):
+            yield from leaves(one)
+        else:
+            yield one
+
+
+def key_of(given: Any) -> str:
+    """Spell out inputs, with their names and order, for hashing."""
+    if isinstance(given, dict):
+        return " ".join([f"{name}=({key_of(one)})" for name, one in given.items()])
+    if isinstance(given, list):
+        return " ".join([f"{one.item}:{one.key}" if one else "" for one in given])
+    return given.key if given else ""
+
+
+def with_inputs(goals: list[Task]) -> dict[str, Task]:
+    """These tasks and all that they are made from, by path."""
+    found: dict[str, Task] = {}
+    pending = goals[::-1]
+    while pending:
+        task = pending.pop()
+        if task.path not in found:
+            found[task.path] = task
+            pending += task.upstream()
+    return found
+
+
+def _cut(given: Any) -> Any:
+    if isinstance(given, Task):
+        return Task(given.recipe, given.path, given.key, {}, item=given.item)
+    if isinstance(given, dict):
+        return {name: _cut(one) for name, one in given.items()}
+    return [_cut(one) for one in given] if isinstance(given, list) else given

@@ -1,0 +1,143 @@
+"""Carrying out tasks. As a program, this is a worker that is sent one job per line."""
+
+import gc
+import json
+import marshal
+import os
+import pickle
+import pkgutil
+import signal
+import sys
+import threading
+import time
+import traceback
+import zipfile
+from collections.abc import Callable
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from isal import isal_zlib
+
+from suppmapp.errors import InputError, MethodError, SuppmappError
+from suppmapp.pipeline.engine import arrays
+from suppmapp.pipeline.engine.failures import Failure, failure_of, record_failure
+from suppmapp.pipeline.engine.files import digest_if_there, write_atomically
+from suppmapp.pipeline.engine.ledger import Entries, stamp
+from suppmapp.pipeline.engine.reuse import running
+from suppmapp.pipeline.engine.store import store
+from suppmapp.pipeline.engine.task import Function, Source, Task
+
+_SECONDS_BETWEEN_REPORTS = 0.5
+_resolve = cache(pkgutil.resolve_name)
+
+
+def run_job(job_file: str, marker: str, advance: Callable[[int], None]) -> None:
+    """Run a job's tasks. The marker tells the next run's ledger what they wrote."""
+    written: Entries = {}
+    unreported, reported_at = 0, time.monotonic()
+    for task in pickle.loads(Path(job_file).read_bytes()).tasks:
+        began = time.monotonic()
+        if failure := _inherited_failure(task) or _attempt(task):
+            record_failure(task, failure)
+        else:
+            written[task.path] = stamp(task.path), task.key
+        now, unreported = time.monotonic(), unreported + 1
+        print(f"{now - began:8.3f} s  {failure.message if failure else task.output}")
+        if now - reported_at > _SECONDS_BETWEEN_REPORTS:
+            advance(unreported)
+            unreported, reported_at = 0, now
+    advance(unreported)
+    write_atomically(marker, marshal.dumps(written))
+
+
+def compute(task: Task) -> Any:
+    keywords = {name: _argument(task, one) for name, one in task.inputs.items()}
+    positional = [keywords.pop(name) for name in task.inputs if isinstance(name, int)]
+    for name, value in task.recipe.parameters.items():
+        keywords[name] = _resolve(value.name) if isinstance(value, Function) else value
+    running.set(task)
+    return _resolve(task.recipe.function.name)(*positional, **keywords, **task.facts)
+
+
+def _argument(task: Task, given: Any) -> Any:
+    if isinstance(given, Source):
+        return Path(given.path)
+    return _load(given.root + given.path, given.key) if task.item else given
+
+
+@lru_cache(maxsize=1)
+def _load(path: str, _key: str) -> Any:
+    """An item's settings run one after another, and all start from the same result."""
+    return arrays.load(path)
+
+
+def _inherited_failure(task: Task) -> Failure | None:
+    failures = [failure for one in task.upstream() if (failure := failure_of(one))]
+    fatal = [failure for failure in failures if not failure.tolerated]
+    return next(iter(fatal or (failures if task.item else [])), None)
+
+
+def _attempt(task: Task) -> Failure | None:
+    sources = [given for given in task.inputs.values() if isinstance(given, Source)]
+    tolerant, reading = task.tolerant, bool(sources)
+    try:
+        value = compute(task)
+        if changed := _changed(sources):
+            return changed
+        tolerant = reading = False
+        store(task, value)
+    except Exception as error:
+        if isinstance(error, OSError) and not reading:
+            raise
+        refused = isinstance(error, SuppmappError)
+        message = str(error) if refused else f"{type(error).__name__}: {error}"
+        if not refused or isinstance(error, MethodError):
+            traceback.print_exc(file=sys.stdout)
+            tolerant = False  # a bug, which no option may hide
+        named = (task.output, *(source.path for source in sources))
+        if not isinstance(error, MethodError) and not any(path in message for path in named):
+            message = f"{task.output}: {message}"
+        return _changed(sources) or Failure(message, tolerant, task.item)
+    return None
+
+
+def _changed(sources: list[Source]) -> Failure | None:
+    """A file edited since planning would be stored under the key of its old content."""
+    for source in sources:
+        if source.key and digest_if_there(source.path) != source.key:
+            return Failure(str(InputError("changed during the run; run again", source.path)), False)
+    return None
+
+
+def _exit_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+def main() -> None:
+    # The same format, five times as fast. zipfile has no other way to choose its compressor.
+    zipfile.zlib = isal_zlib  # type: ignore[attr-defined]
+    gc.set_threshold(200_000)  # at the default, collecting takes a fifth of the imports' time
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
+    replies = os.fdopen(os.dup(1), "w")
+
+    def reply(value: int | str) -> None:
+        print(json.dumps(value), file=replies, flush=True)
+
+    for job_file, marker, log in map(json.loads, sys.stdin):
+        try:
+            with open(log, "w", errors="replace") as sys.stdout:
+                for stream in (1, 2):  # what libraries print, too
+                    os.dup2(sys.stdout.fileno(), stream)
+                run_job(job_file, marker, reply)
+            reply("")
+        except OSError as error:
+            reply(f"{error.filename or log}: {error.strerror}")
+    os._exit(0)  # taking the libraries down in order costs a tenth of a small rerun
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,154 @@
+"""From a stage, at a collection, setting and method, to its tasks."""
+
+import json
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from suppmapp.pipeline.engine.task import Function, Recipe, Task, digest, key_of
+from suppmapp.pipeline.stages import Method, Setting, Stage, setting_name
+from suppmapp.pipeline.workspace.config import Settings
+from suppmapp.reading.collection.entries import Entry
+
+if TYPE_CHECKING:
+    from suppmapp.pipeline.graph import Graph
+
+# Above this many pieces, rankings keep only their heads and MaPPs are compared by sketches.
+LARGE_COLLECTION = 2000
+LARGE_DEPTH = 100
+# A rule with `{part}` in its path has one task for about this many pieces.
+PIECES_PER_PART = 500
+_OPEN = "\0"  # stands for a piece or part in a path, since no name can hold it
+
+# A value for each piece, by its place. It is lazy, so that asking for one hashes only that piece.
+Column = Callable[[int], Any]
+
+
+@dataclass(frozen=True)
+class Given:
+    """What a rule says with one of the words in `words.py`. It gets its value at a `Place`."""
+
+    meaning: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+    def __call__(self, _wildcards: Any) -> list[str]:
+        """To Snakemake it is an input function without files, since keys decide what is stale."""
+        return []
+
+
+@dataclass(eq=False)
+class Collection:
+    """A folder of pieces, or a view of its `members`. `guests` of its entries are queries."""
+
+    name: str
+    entries: list[Entry]
+    settings: Settings
+    members: list["Collection"] = field(default_factory=list)
+    guests: int = 0
+    made: dict[tuple[str, str], Any] = field(default_factory=dict)
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.entries) - self.guests > LARGE_COLLECTION
+
+
+@dataclass(frozen=True)
+class Place:
+    graph: "Graph"
+    collection: Collection
+    setting: Setting
+    method: Method | None = None
+
+    def value(self, given: Any) -> Any:
+        return given.meaning(self, *given.arguments) if isinstance(given, Given) else given
+
+    def get(self, rule: str) -> Any:
+        """Return a rule's task, its `Column` of tasks, or the list of its parts."""
+        stage, collection = self.graph.stages[rule], self.collection
+        members = [replace(self, collection=member) for member in collection.members]
+        if len(members) == 1 and not stage.files:
+            return members[0].get(rule)
+        if members and stage.has("piece"):
+            return [one for place in members for one in place.listed(place.get(rule))].__getitem__
+        path = self.path(rule)
+        if (rule, path) not in collection.made:
+            setting = self.setting if stage.has("setting") else collection.settings.main_setting
+            make = Place._per_piece if stage.has("piece") else Place._gather
+            collection.made[rule, path] = make(replace(self, setting=setting), stage, path)
+        return collection.made[rule, path]
+
+    def path(self, rule: str) -> str:
+        return self.graph.stages[rule].path.format(
+            collection=self.collection.name,
+            setting=setting_name(self.setting),
+            method=self.method and self.method.name,
+            piece=_OPEN,
+            part=_OPEN,
+        )
+
+    def sweep(self, rule: str) -> Iterator["Place"]:
+        swept = self.graph.stages[rule].has("setting")
+        for setting in self.collection.settings.sweep if swept else [self.setting]:
+            yield replace(self, setting=setting)
+
+    def listed(self, value: Any) -> Any:
+        """Turn columns, alone or in a dict, into lists."""
+        if isinstance(value, dict):
+            return {name: self.listed(one) for name, one in value.items()}
+        return list(map(value, range(len(self.collection.entries)))) if callable(value) else value
+
+    def _values(self, givens: Mapping[Any, Any]) -> dict[Any, Any]:
+        values = {name: self.value(given) for name, given in givens.items()}
+        return {name: value for name, value in values.items() if value is not None}
+
+    def _recipe(self, stage: Stage, parameters: dict[str, Any], code: str | None) -> Recipe:
+        call = Function(stage.call)
+        return self.graph.recipes.get(stage.name, call, parameters, stage.files, code)
+
+    def _gather(self, stage: Stage, path: str) -> Task | list[Task]:
+        inputs, parameters = self.listed(self._values(stage.inputs)), self._values(stage.keywords)
+        columns = [name for name, value in parameters.items() if callable(value)]
+        facts = {name: self.listed(parameters.pop(name)) for name in columns}
+        recipe = self._recipe(stage, parameters, self.value(stage.code))
+        key = digest(" ".join([recipe.key, json.dumps(facts, default=str), key_of(inputs)]))
+        whole = Task(recipe, path, key, inputs, facts, tolerant=stage.optional)
+        if not stage.has("part"):
+            return whole
+        parts = math.ceil((len(self.collection.entries) - self.collection.guests) / PIECES_PER_PART)
+        return [
+            replace(
+                whole,
+                path=path.replace(_OPEN, str(part)),
+                key=digest(f"{key} {part} {parts}"),
+                facts=facts | {"part": part, "parts": parts},
+            )
+            for part in range(parts)
+        ]
+
+    def _per_piece(self, stage: Stage, path: str) -> Column:
+        columns, only = self._values(stage.inputs).items(), self.value(stage.only)
+        parameters = self._values({**stage.keywords, "code": stage.code})
+        varying = {name: one for name, one in parameters.items() if callable(one)}
+        entries, tolerant = self.collection.entries, self.collection.settings.skip_unreadable
+        before, after = path.split(_OPEN)
+
+        @cache
+        def recipe_with(*values: Any) -> Recipe:
+            merged = parameters | dict(zip(varying, values, strict=True))
+            code = merged.pop("code", None)
+            given = {name: value for name, value in merged.items() if value is not None}
+            return self._recipe(stage, given, code)
+
+        @cache
+        def task_at(place: int) -> Task | None:
+            if only and not only(place):
+                return None
+            recipe = recipe_with(*[column(place) for column in varying.values()])
+            inputs = {name: one for name, column in columns if (one := column(place))}
+            key = digest(recipe.key + " ".join([one.key for one in inputs.values()]))
+            piece = entries[place].id
+            return Task(recipe, before + piece + after, key, inputs, item=piece, tolerant=tolerant)
+
+        return task_at

@@ -1,0 +1,1 @@
+"""The experiments of Savard et al. (2020)."""

@@ -1,0 +1,30 @@
+"""The paper's Figure 4, from our own run."""
+
+from matplotlib.figure import Figure
+
+from suppmapp.pipeline.engine.tables import read_csv
+from suppmapp.pipeline.engine.task import Task
+from suppmapp.plots.axes import COLOURS
+from suppmapp.plots.saving import figure_bytes
+
+_METHODS = {"mapp": ("MaPP", "o"), "snl": ("SNL", "s"), "subhierarchy": ("AsH", "^")}
+_SCORES = {
+    "precision": "Precision",
+    "recall": "Recall over all pieces",
+    "empty": "Share left empty",
+}
+
+
+def figure4(covers: Task) -> dict[str, bytes]:
+    runs = read_csv(covers.output).groupby("method")
+    figure = Figure(figsize=(10, 3.4), layout="constrained")
+    for ax, (score, title) in zip(figure.subplots(1, 3, sharey=True), _SCORES.items(), strict=True):
+        for (method, (name, marker)), colour in zip(_METHODS.items(), COLOURS, strict=False):
+            shingles = runs.get_group(method).groupby("shingle")
+            for (shingle, run), line in zip(shingles, ("--", "-"), strict=True):
+                style = {"color": colour, "markersize": 4, "label": f"{name}, shingle {shingle}"}
+                ax.plot(run["threshold"], run[score], line + marker, **style)
+        ax.set(title=title, xlabel="Threshold", ylim=(-0.03, 1.03))
+        ax.grid(axis="y", color="0.9")
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right center")
+    return {f"figure4.{kind}": figure_bytes(figure, kind) for kind in ("svg", "pdf", "png")}

@@ -1,0 +1,1 @@
+"""Ranking a collection, and the tables of versions."""

@@ -1,0 +1,104 @@
+"""The tables that every version method fills: neighbours, matches and scores."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from suppmapp.arrays import Ints
+from suppmapp.errors import require
+from suppmapp.piece import Piece
+from suppmapp.pipeline.engine.reuse import each, load
+from suppmapp.pipeline.engine.task import Task
+from suppmapp.pipeline.stages import Run
+from suppmapp.pipeline.steps.versions.rank import ranking_of
+from suppmapp.versions.ranking import Ranking
+from suppmapp.versions.scores import mutual_neighbours, score_queries, score_versions
+from suppmapp.versions.uncertainty import interval, resampled_means
+
+Rankings = Mapping[Run, Task]
+_RUN = Run._fields[:3]
+_SCORES = ("precision", "recall", "map", "top1", "queries", "matches")
+
+
+def neighbours(rankings: Rankings, *, ids: list[str], most: int) -> pd.DataFrame:
+    names, parts = np.array(ids, object), []
+    for run, given in rankings.items():
+        ranking = ranking_of(load(given))
+        at = pieces, ranks = np.nonzero(ranking.neighbours[:, :most] >= 0)
+        found = names[pieces], ranks + 1, names[ranking.neighbours[at]], ranking.distances[at]
+        parts.append((run, found))
+    return _by_run(("piece", "rank", "neighbour", "distance"), parts)
+
+
+def matches(rankings: Rankings, *, ids: list[str], k: int) -> pd.DataFrame:
+    names, parts = np.array(ids, object), []
+    for run, given in rankings.items():
+        ranking = ranking_of(load(given))
+        ones, others = _matches(run, ranking, k).T
+        distances = ranking.distances[ones][ranking.neighbours[ones] == others[:, None]]
+        parts.append((run, (names[ones], names[others], distances)))
+    return _by_run(("piece", "neighbour", "distance"), parts)
+
+
+def covers(
+    rankings: Rankings, pieces: list[Task], *, ids: list[str], works: list[str], k: int
+) -> dict[str, pd.DataFrame]:
+    """The `distinct_` scores leave out pieces that have a version with exactly the same chroma."""
+    require(
+        any(work and count > 1 for work, count in Counter(works).items()),
+        "needs a `work` column in pieces.csv, with the same work in two rows or more",
+    )
+    contents = each(_content, pieces)
+    works = [work if read else "" for work, read in zip(works, contents, strict=True)]
+    copies = Counter(zip(works, contents, strict=True))
+    distinct = np.array([copies[piece] == 1 for piece in zip(works, contents, strict=True)])
+    names, labels = np.array(ids, object), np.array(works, object)
+    rows, parts, queries = [], [], np.zeros(0, int)
+    for run, given in rankings.items():
+        ranking = ranking_of(stored := load(given))
+        found = _matches(run, ranking, k)
+        every, some = (score_versions(ranking, found, works, among=of) for of in (None, distinct))
+        empty = np.mean(~stored["usable"][np.array(contents, bool)]) if any(contents) else 1.0
+        rows.append((*run[:3], *vars(every).values(), empty, *vars(some).values()))
+        queries, precisions, top1 = score_queries(ranking, works)
+        parts.append((run, (names[queries], labels[queries], precisions, top1)))
+    header = *_RUN, *_SCORES, "empty", *(f"distinct_{score}" for score in _SCORES)
+    table = pd.DataFrame(rows, columns=header)
+    means = resampled_means([part[2] for _, part in parts], labels[queries].tolist())
+    table["map_low"], table["map_high"] = interval(means)
+    differences = [
+        (
+            *rows[a][:3],
+            *rows[b][:3],
+            table["map"][a] - table["map"][b],
+            *interval(means[a] - means[b]),
+        )
+        for a, b in combinations(range(len(rows)), 2)
+    ]
+    header = *_RUN, *(f"other_{name}" for name in _RUN), "difference", "low", "high"
+    return {
+        "covers.csv": table,
+        "queries.csv": _by_run(("piece", "work", "average_precision", "top1"), parts),
+        "differences.csv": pd.DataFrame(differences, columns=header),
+    }
+
+
+def _by_run(columns: tuple[str, ...], parts: Iterable[tuple[Run, Any]]) -> pd.DataFrame:
+    names = *_RUN, *columns
+    tables = [pd.DataFrame(dict(zip(names, (*run[:3], *of), strict=True))) for run, of in parts]
+    numbers = dict.fromkeys(_RUN[1:], float)
+    filled = [table.astype(numbers) for table in tables if len(table)]
+    return pd.concat(filled) if filled else pd.DataFrame(columns=names)
+
+
+def _matches(run: Run, ranking: Ranking, k: int) -> Ints:
+    return mutual_neighbours(ranking, k=k, max_distance=np.inf if run.limit is None else run.limit)
+
+
+def _content(piece: Piece | None) -> str:
+    return hashlib.sha256(piece.chroma.tobytes()).hexdigest() if piece else ""

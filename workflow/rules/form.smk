@@ -1,0 +1,99 @@
+# Section boundaries and form.
+
+
+rule novelty:
+    """The paper's boundaries and novel stretches."""
+    input:
+        reads("snl"),
+        reads("chroma"),
+    output:
+        writes("results/{collection}/novelty/{setting}/{piece}.npz"),
+    log:
+        ".suppmapp/logs/novelty/{job}.log",
+    resources:
+        **SHARD,
+    params:
+        call="suppmapp.pipeline.steps.pieces.novelty:novelty",
+        shingle=swept("shingle"),
+        options=setting("novelty"),
+    run:
+        plan.run(output, log)
+
+
+rule form:
+    """Sections with letters."""
+    input:
+        reads("chroma"),
+    output:
+        writes("results/{collection}/form/{piece}.npz"),
+    log:
+        ".suppmapp/logs/form/{job}.log",
+    resources:
+        **SHARD,
+    params:
+        call="suppmapp.pipeline.steps.pieces.form:form_of",
+    run:
+        plan.run(output, log)
+
+
+rule sections:
+    """The true sections, from a `segments` file."""
+    input:
+        piece_file("segments"),
+        reads("chroma"),
+    output:
+        writes("results/{collection}/sections/{piece}.npz"),
+    log:
+        ".suppmapp/logs/sections/{job}.log",
+    resources:
+        **SHARD,
+    params:
+        call="suppmapp.reading.truth:read_segments",
+        only=sheet("segments"),
+    run:
+        plan.run(output, log)
+
+
+rule boundaries:
+    """Every method's boundaries, in each piece's own time."""
+    input:
+        reads("chroma"),
+        of_methods("boundaries"),
+        novelty=provided(uses("mapp"), reads("novelty")),
+        form=provided(uses("structure"), reads("form")),
+    output:
+        writes(
+            "results/{collection}/boundaries.csv",
+            "results/{collection}/novel.csv",
+            "results/{collection}/form.csv",
+            "results/{collection}/lab/*",
+        ),
+    log:
+        ".suppmapp/logs/boundaries/{job}.log",
+    resources:
+        **TABLE,
+    params:
+        call="suppmapp.pipeline.steps.boundaries:boundaries",
+        ids=sheet("id"),
+        wanted=of_methods("boundaries"),
+    run:
+        plan.run(output, log)
+
+
+rule boundary_scores:
+    """Boundaries against the true sections."""
+    input:
+        reads("chroma"),
+        reads("sections"),
+        of_methods("boundaries"),
+    output:
+        writes("results/{collection}/boundary_scores.csv"),
+    log:
+        ".suppmapp/logs/boundary_scores/{job}.log",
+    resources:
+        **TABLE,
+    params:
+        call="suppmapp.pipeline.steps.boundaries:boundary_scores",
+        wanted=of_methods("boundaries"),
+    run:
+        plan.run(output, log)

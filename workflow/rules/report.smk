@@ -1,0 +1,87 @@
+# What a person reads first, and what DVC reads.
+
+
+rule inventory:
+    """What was read of each piece, and what went wrong."""
+    input:
+        reads("chroma"),
+        reads("hierarchies"),
+        reads("sections"),
+    output:
+        writes("results/{collection}/inventory.csv"),
+    log:
+        ".suppmapp/logs/inventory/{job}.log",
+    resources:
+        **TABLE,
+    params:
+        call="suppmapp.pipeline.steps.inventory:inventory",
+        piece=sheet("id"),
+        title=sheet("title"),
+        work=sheet("work"),
+        genre=sheet("genre"),
+        wanted=True,
+    run:
+        plan.run(output, log)
+
+
+rule pictures:
+    """What the report shows of a piece."""
+    input:
+        reads("chroma"),
+        reads("sdm"),
+        reads("hierarchies"),
+        reads("snl"),
+        reads("mapp"),
+        form=provided(uses("structure"), reads("form")),
+        sections=reads("sections"),
+    output:
+        writes("results/{collection}/pictures/{setting}/{piece}.npz"),
+    log:
+        ".suppmapp/logs/pictures/{job}.log",
+    resources:
+        **SHARD,
+    params:
+        call="suppmapp.pipeline.steps.pieces.pictures:pictures",
+        shingle=swept("shingle"),
+        options=setting("mapp"),
+    run:
+        plan.run(output, log)
+
+
+rule report:
+    """One page for the collection."""
+    input:
+        other_tables("report"),
+        reads("pictures"),
+    output:
+        writes("results/{collection}/report.html", "results/{collection}/report_files/*"),
+    log:
+        ".suppmapp/logs/report/{job}.log",
+    resources:
+        **TABLE,
+    params:
+        call="suppmapp.pipeline.steps.report:report",
+        name=collection_name(),
+        methods=descriptions(),
+        settings=whole_config(),
+        setting=setting("main_setting"),
+        wanted=True,
+    run:
+        plan.run(output, log)
+
+
+rule metrics:
+    """The scores of all collections, for `dvc metrics` and `dvc plots`."""
+    input:
+        of_collections("covers", "boundary_scores", "genre"),
+    output:
+        writes("results/metrics.json", "results/scores.csv"),
+    log:
+        ".suppmapp/logs/metrics/{job}.log",
+    resources:
+        **TABLE,
+    params:
+        call="suppmapp.pipeline.steps.metrics:metrics",
+        wanted=True,
+    run:
+        plan.run(output, log)
