@@ -1,8 +1,9 @@
 import csv
+from operator import itemgetter
 
 import pytest
 
-from suppmapp.report.findings import Findings
+from suppmapp.report.findings import Findings, ShownMethod
 
 TABLES = {
     "inventory": """piece,title,work,genre,grid,steps,repeats,remarks,problem
@@ -46,11 +47,8 @@ def select(table, *columns):
 
 @pytest.fixture(scope="module")
 def findings():
-    return Findings(select, methods=["hierarchy", "mapp", "alignment"], setting=(12, 0.05))
-
-
-def test_the_best_method_leads(findings):
-    assert findings.summary()["methods"] == ["alignment", "mapp", "hierarchy"]
+    methods = [ShownMethod(name, "") for name in ("alignment", "mapp", "hierarchy")]
+    return Findings(select, methods=methods, setting=(12, 0.05))
 
 
 def test_only_the_shown_setting_gives_neighbours_and_matches(findings):
@@ -68,17 +66,18 @@ def test_only_the_shown_setting_gives_neighbours_and_matches(findings):
 def test_misses(findings):
     """a2 ties with a stranger and b2 is empty. c1 is no query, as its version was unreadable."""
     misses = findings.summary()["misses"]
-    assert misses["mapp"] == [
-        {"piece": 1, "found": 4, "version": 0, "rank": 1},
-        {"piece": 2, "found": 0, "version": 3, "rank": None},
-        {"piece": 3, "found": None, "version": 2, "rank": None},
+    columns = itemgetter("piece", "found", "foundDistance", "version", "distance", "rank", "listed")
+    assert list(map(columns, misses["mapp"])) == [
+        (1, 4, "0.1", 0, "0.1", 1, 2),
+        (2, 0, "0.2", 3, None, None, 1),
+        (3, None, None, 2, None, None, 0),
     ]
-    assert misses["alignment"][0] == {"piece": 0, "found": 2, "version": 1, "rank": 2}
+    assert columns(misses["alignment"][0]) == (0, 2, "0.8", 1, "0.9", 2, 3)
 
 
 def test_passages_are_gathered_by_pair(findings):
-    spans = [[0, 32, 0, 32], [32, 64, 0, 32]]
-    pair = {"distance": "0.1", "transposition": -2, "spans": spans}
+    paths = [[[0, 32], [0, 32]], [[32, 64], [0, 32]]]
+    pair = {"distance": "0.1", "transposition": -2, "paths": paths}
     assert findings.details[0]["passages"] == {1: pair}
 
 

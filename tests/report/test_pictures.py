@@ -51,26 +51,40 @@ def test_a_small_piece_is_shown_exactly():
     assert page["hierarchy"] == {"total": 1, "rows": [[3, 2, [0, 8]]]}
     assert page["snl"] == {"alpha": 1, "times": [0, round(8000 / 13)], "lengths": [3, 3]}
     assert page["stepsPerUnit"] == 13
-    assert page["sections"] == {"coarse": {"edges": [0, 8, 16], "labels": ["A", "A"]}}
+    [level] = page["levels"]
+    assert (level["name"], level["edges"], level["labels"]) == ("coarse", [0, 8, 16], ["A", "A"])
     np.testing.assert_array_equal(values_of(page["chroma"]), chroma)
     halved = matrix.reshape(100, 2, 100, 2).mean(axis=(1, 3))
     np.testing.assert_allclose(values_of(page["mapp"]), halved, atol=halved.max() / 75)
 
 
+BARS, HUNDREDTHS = [1, 2, 1, 2], [50, 100, 175, 200, 300]
+
+
 @pytest.mark.parametrize(
-    ("grid", "given", "unit", "values"),
+    ("grid", "given", "wanted"),
     [
-        ("notated", ("bars", "seconds"), "bar", [1, 2, 1, 2]),
-        ("given", ("bars", "seconds"), "second", [50, 100, 175, 200, 300]),
-        ("frames", ("seconds",), "second", [50, 100, 175, 200, 300]),
-        ("frames", (), "step", [1, 2, 3, 4]),
+        ("notated", ("bars", "seconds"), {"bars": BARS, "hundredths": HUNDREDTHS}),
+        ("given", ("bars", "seconds"), {"hundredths": HUNDREDTHS}),
+        ("frames", ("seconds",), {"hundredths": HUNDREDTHS}),
+        ("frames", (), {}),
     ],
 )
-def test_scores_are_in_bars_and_performances_in_seconds(grid, given, unit, values):
-    times = {"bars": np.array([1, 2, 1, 2]), "seconds": np.array([0.5, 1, 1.75, 2, 3])}
+def test_scores_are_in_bars_and_performances_in_seconds(grid, given, wanted):
+    times = {"bars": np.array(BARS), "seconds": np.array(HUNDREDTHS) / 100}
     piece = Piece(melody(range(4)), grid, **{name: times[name] for name in given})
     clock = shown(piece)[0]["clock"]
-    assert (clock["unit"], np.cumsum(clock["differences"]).tolist()) == (unit, values)
+    assert {name: np.cumsum(values).tolist() for name, values in clock.items()} == wanted
+
+
+def test_a_piece_without_notes_is_played_as_chords():
+    """Two steps of C major with a faint D, a rest, and G alone."""
+    chroma = np.zeros((12, 4))
+    chroma[[0, 4, 7], :2], chroma[2, 1], chroma[7, 3] = 1, 0.2, 1
+    notes = shown(Piece(chroma))[0]["notes"]
+    steps = np.array([np.cumsum(notes["onsets"]), notes["lengths"]]) / notes["ticksPerStep"]
+    assert steps.tolist() == [[0, 0, 0, 3], [2, 2, 2, 1]]
+    assert notes["pitches"] == [60, 64, 55, 55]
 
 
 def test_a_bent_time_axis_has_no_bars():

@@ -1,5 +1,7 @@
 # What a person reads first, and what DVC reads.
 
+from suppmapp.reading.formats import AUDIO_SUFFIXES
+
 
 rule inventory:
     """What was read of each piece, and what went wrong."""
@@ -63,6 +65,7 @@ rule report:
         call="suppmapp.pipeline.steps.report:report",
         name=collection_name(),
         methods=descriptions(),
+        recordings=provided(by_suffix(dict.fromkeys(AUDIO_SUFFIXES, True)), sheet("path")),
         settings=whole_config(),
         setting=setting("main_setting"),
         wanted=True,

@@ -137,12 +137,12 @@ def of_methods(place: Place, role: str) -> dict[str, Column]:
 
 
 @_Word
-def descriptions(place: Place) -> dict[str, str]:
-    """What each method in the config does, in the order of the rules, and then users' own."""
+def descriptions(place: Place) -> list[tuple[Any, ...]]:
+    """Each method's name, description, limit and whether it ranks; users' own come last."""
     order = [*place.graph.built_in]
     methods = place.graph.methods(place.collection)
     methods.sort(key=lambda one: order.index(one.name) if one.name in order else len(order))
-    return {method.name: method.description for method in methods}
+    return [(m.name, m.description, place.value(m.limit), bool(m.ranking)) for m in methods]
 
 
 @_Word

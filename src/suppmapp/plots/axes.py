@@ -4,13 +4,18 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axis import Axis
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedLocator, MaxNLocator
+from scipy.interpolate import make_interp_spline
 
+from suppmapp.arrays import Floats, Ints
 from suppmapp.piece import Piece
 from suppmapp.timeline import minutes
 
-# Okabe and Ito's palette, without its black.
+# For lines and points: Okabe and Ito's palette, without its black.
 COLOURS = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442"
+
+_MOST_TICKS = 5
+_TIME_STRIDES = 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1200, 3600, 7200, 36_000, np.inf
 
 
 def given_or_new(ax: Any, **options: Any) -> Any:
@@ -22,23 +27,39 @@ def given_or_new(ax: Any, **options: Any) -> Any:
 
 
 def label_time(axis: Axis, piece: Piece | None, suffix: str = "") -> None:
-    """Label an axis that runs in steps."""
+    """Label an axis that runs in steps. For a performance, it is also spaced by the seconds."""
     unit = "Step"
-    values: Any = None
-    if piece and piece.seconds is not None:
-        unit, values = "Time", piece.seconds
-    elif piece and piece.bars is not None and len(piece.bars):
-        unit, values = "Bar", piece.bars
-        if (np.diff(values) < 0).any():  # written numbers would run backwards at each repeat
-            unit, values = (
-                "Played bar",
-                values[0] + np.cumsum(np.diff(values, prepend=values[0]) != 0),
-            )
-
-    def label(step: float, _: Any) -> str:
-        value = step if values is None else values[min(max(int(step), 0), len(values) - 1)]
-        return minutes(value) if unit == "Time" else str(int(value))
-
-    axis.set_major_locator(MaxNLocator(6, integer=True))
-    axis.set_major_formatter(label)
+    if piece and piece.steps and piece.seconds is not None:
+        unit = "Time"
+        _space_by_seconds(axis, piece.seconds)
+    elif piece and piece.steps and piece.bars is not None:
+        unit = "Bar"
+        _tick_bars(axis, piece.bars)
+    else:
+        axis.set_major_locator(MaxNLocator(_MOST_TICKS, integer=True))
     axis.set_label_text(f"{unit} {suffix}".strip())
+
+
+def _space_by_seconds(axis: Axis, seconds: Floats) -> None:
+    steps = np.arange(len(seconds))
+    # Straight lines between the edges, which go on beyond the ends.
+    to_seconds = make_interp_spline(steps, seconds, k=1)
+    rising = np.diff(seconds, prepend=-np.inf) > 0
+    to_steps = make_interp_spline(seconds[rising], steps[rising], k=1)
+    ax: Any = axis.axes
+    set_scale = ax.set_xscale if axis is ax.xaxis else ax.set_yscale
+    set_scale("function", functions=(to_seconds, to_steps))
+    stride = next(one for one in _TIME_STRIDES if seconds[-1] - seconds[0] <= one * _MOST_TICKS)
+    times = np.arange(np.ceil(seconds[0] / stride) * stride, seconds[-1], stride)
+    axis.set_major_locator(FixedLocator(to_steps(times).tolist()))
+    axis.set_major_formatter(lambda step, _: minutes(float(to_seconds(step))))
+
+
+def _tick_bars(axis: Axis, bars: Ints) -> None:
+    """Numbers are as written, so they recur where a repeat is played. An upbeat gets none."""
+    starts = np.flatnonzero(np.diff(bars, prepend=bars[0] - 1))
+    lengths = np.diff(starts, append=len(bars))
+    starts = starts[lengths > np.median(lengths) / 2]
+    stride = 1 << ((len(starts) - 1) // (_MOST_TICKS + 1)).bit_length()
+    axis.set_major_locator(FixedLocator(starts[::stride].tolist()))
+    axis.set_major_formatter(lambda step, _: str(bars[np.clip(int(step), 0, len(bars) - 1)]))

@@ -25,7 +25,9 @@ def overview(
     diagram = snl_diagram(hierarchy)
     figure = Figure(figsize=(12, 6.4), layout="constrained")
     titles: Any = ["Matches (SDM)", "Aligned hierarchy", "SNL diagram", "MaPP"]
-    axes = figure.subplot_mosaic([["Form"] * 4, ["Chroma"] * 4, titles], height_ratios=[1, 2, 3.6])
+    axes = figure.subplot_mosaic(
+        [["Form"] * 4, ["Chroma"] * 4, titles], height_ratios=[1.4, 1.8, 3.6]
+    )
     panels.plot_form(find_form(piece.chroma, beats=piece.beats), piece=piece, ax=axes["Form"])
     panels.plot_chroma(piece, ax=axes["Chroma"])
     panels.plot_sdm(sdm, piece=piece, ax=axes[titles[0]])

@@ -1,13 +1,15 @@
 """One plot for each representation. Given the `piece`, time is labelled in its bars or seconds."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 
 from suppmapp.arrays import Floats
-from suppmapp.boundaries.form.find import Form
+from suppmapp.boundaries.form.find import LEVELS, Form
 from suppmapp.options.mapp import MappOptions
+from suppmapp.palette import label_colours
 from suppmapp.piece import Piece
 from suppmapp.plots.axes import COLOURS, given_or_new, label_time
 from suppmapp.repeats.hierarchy import Hierarchy
@@ -19,6 +21,7 @@ from suppmapp.versions.alignment.align import Alignment
 # More shapes than this cannot be told apart, and make vector files unusably large.
 _MOST_SHAPES = 20_000
 _PITCHES = "C C♯ D E♭ E F F♯ G A♭ A B♭ B"
+_LETTER_INCHES = 0.075
 _LENGTH = "Length (shingles)"
 
 
@@ -41,7 +44,7 @@ def plot_sdm(sdm: Sdm, *, piece: Piece | None = None, ax: Any = None) -> Any:
     lines = np.stack([runs[:, :2], runs[:, :2] + runs[:, 2:]], axis=1)
     both = np.concatenate([lines, lines[..., ::-1]])
     ax.add_collection(LineCollection(list(both), color="black", lw=0.8, capstyle="round"))
-    ax.set(xlim=(0, max(sdm.width, 1)), ylim=(max(sdm.width, 1), 0))
+    ax.set(xlim=_extent(sdm.width, piece), ylim=_extent(sdm.width, piece)[::-1])
     label_time(ax.xaxis, piece)
     label_time(ax.yaxis, piece)
     return ax
@@ -62,15 +65,15 @@ def plot_hierarchy(hierarchy: Hierarchy, *, piece: Piece | None = None, ax: Any 
     ax.add_collection(PolyCollection(list(corners), facecolors=colours, linewidths=0))
     ticks = np.unique(np.linspace(0, rows.max(), 7).round().astype(int)) if len(rows) else rows
     ax.set_yticks(ticks, lengths[np.searchsorted(rows, ticks)])
-    ax.set(xlim=(0, max(hierarchy.width, 1)), ylim=(-1, rows.max(initial=0) + 1), ylabel=_LENGTH)
+    ax.set(xlim=_extent(hierarchy.width, piece), ylim=(-1, rows.max(initial=0) + 1), ylabel=_LENGTH)
     label_time(ax.xaxis, piece)
     return ax
 
 
 def plot_se(hierarchy: Hierarchy, *, piece: Piece | None = None, ax: Any = None) -> Any:
     ax = _scatter(se_diagram(hierarchy), ax)
-    ax.axline((0, 0), slope=1, color="grey", lw=0.5)
-    ax.set(xlim=(0, max(hierarchy.width, 1)), ylim=(0, max(hierarchy.width, 1)))
+    ax.plot(*[_extent(hierarchy.width, piece)] * 2, color="grey", lw=0.5)
+    ax.set(xlim=_extent(hierarchy.width, piece), ylim=_extent(hierarchy.width, piece))
     label_time(ax.xaxis, piece, "of the start")
     label_time(ax.yaxis, piece, "of the end")
     return ax
@@ -115,20 +118,24 @@ def plot_mapp(matrix: Floats, *, options: MappOptions = MappOptions(), ax: Any =
 
 
 def plot_form(form: Form, *, piece: Piece | None = None, ax: Any = None) -> Any:
+    """Draw a lane for each level, the largest on top. A section gets its function if that fits."""
     ax = given_or_new(ax)
-    for row, (sections, case) in enumerate(((form.fine, str.lower), (form.coarse, str.upper))):
-        letters = list(dict.fromkeys(sections.labels))
-        colours = [COLOURS[letters.index(label) % len(COLOURS)] for label in sections.labels]
-        widths = np.diff(sections.edges)
-        bars = ax.barh(row, widths, 0.9, sections.edges[:-1], color=colours, ec="white", alpha=0.6)
-        fits = widths > sections.edges[-1] / 70
-        labels = [
-            case(label) if room else "" for label, room in zip(sections.labels, fits, strict=True)
-        ]
-        ax.bar_label(bars, labels, label_type="center")
-    ax.set_yticks([0, 1], ["Phrases", "Sections"])
+    levels = dict(reversed(form.levels().items()))
+    colours = label_colours(label for level in form.levels().values() for label in level.labels)
     ax.set_xlim(0, max(form.coarse.edges[-1], 1))
     label_time(ax.xaxis, piece)
+    for row, level in enumerate(levels.values()):
+        fills = [colours[label] for label in level.labels]
+        ax.barh(row, np.diff(level.edges), 0.9, level.edges[:-1], color=fills, ec="white")
+        points = np.column_stack([level.edges, level.edges])
+        places = (ax.transData + ax.transAxes.inverted()).transform(points)[:, 0]
+        letter = _LETTER_INCHES * ax.figure.dpi / ax.bbox.width
+        for section, (left, right) in zip(level.rows(), pairwise(places), strict=True):
+            names = f"{section.label} {section.function}".strip(), section.label
+            if name := next((one for one in names if len(one) * letter < right - left), ""):
+                where = {"transform": ax.get_yaxis_transform(), "ha": "center", "va": "center"}
+                ax.text((left + right) / 2, row, name, size="small", **where)
+    ax.set_yticks(range(len(levels)), [LEVELS[name].capitalize() for name in levels])
     return ax
 
 
@@ -141,6 +148,11 @@ def plot_alignment(alignment: Alignment, first: Piece, second: Piece, *, ax: Any
     label_time(ax.xaxis, first, "in the first")
     label_time(ax.yaxis, second, "in the second")
     return ax
+
+
+def _extent(shingles: int, piece: Piece | None) -> tuple[int, int]:
+    """A piece has more steps than shingles. Its plots all span the steps, so that they line up."""
+    return 0, max(piece.steps if piece else shingles, 1)
 
 
 def _scatter(points: Floats, ax: Any) -> Any:

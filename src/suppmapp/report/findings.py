@@ -4,15 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, islice
 from operator import itemgetter
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
+
+from suppmapp.palette import colours
 
 MAX_NEIGHBOURS = 20
 MAX_TIES = 3  # arrows from one piece in the network
 
-# The order of the page, best first. Other methods follow by name.
-_LEADING_METHODS = ("alignment", "structure", "mapp")
 _RUN = ("method", "shingle", "threshold")
-_VERSION_SCORES = ("map", "top1", "precision", "recall", "queries", "empty")
+_VERSION_SCORES = ("map", "map_low", "map_high", "top1", "precision", "recall", "queries", "empty")
 _MODEL = ("representation", "classifier")
 
 
@@ -22,19 +22,29 @@ class Select(Protocol):
     def __call__(self, table: str, *columns: str) -> Iterable[Sequence[str]]: ...
 
 
+class ShownMethod(NamedTuple):
+    """A method that gives verdicts confirms pairs up to the distance `limit`."""
+
+    name: str
+    description: str
+    limit: float | None = None
+    ranks: bool = True  # or else it only finds boundaries
+
+
 class Findings:
     """`summary` is what the page needs at once, and `details` what it needs for each piece."""
 
-    def __init__(self, select: Select, *, methods: Sequence[str], setting: tuple[int, float]):
-        """`setting` is the shingle and threshold at which swept methods are shown."""
-        self._select, self._setting = select, setting
-        self._methods = [name for name in _LEADING_METHODS if name in methods]
-        self._methods += sorted(set(methods) - set(_LEADING_METHODS))
+    def __init__(
+        self, select: Select, *, methods: Sequence[ShownMethod], setting: tuple[int, float]
+    ):
+        """`methods` are in the page's order. Swept ones are shown at the shingle and threshold."""
+        self._select, self._setting, self._shown = select, setting, methods
+        self._methods = [method.name for method in methods if method.ranks]
         text = "piece", "title", "work", "genre", "grid", "remarks", "problem"
         self._pieces = self._records("inventory", text, ("steps", "repeats"))
         self._places = {piece["piece"]: place for place, piece in enumerate(self._pieces)}
         self.details: list[dict[str, Any]] = [
-            {"neighbours": {}, "passages": {}, "boundaries": [], "novel": []} for _ in self._pieces
+            {"neighbours": {}, "passages": {}, "boundaries": {}, "novel": []} for _ in self._pieces
         ]
         self._runs: dict[tuple[str, str, str], int] = {}
         self._add_neighbours()
@@ -47,12 +57,14 @@ class Findings:
         edges = self._select("network", "piece", "neighbour", "given_by")
         return {
             "pieces": self._pieces,
-            "methods": self._methods,
+            "methods": [method._asdict() for method in self._shown],
             "setting": self._setting,
             "groups": self._groups(),
+            "hasForm": any(self._select("form", "piece", "level")),
             "nearest": {method: self._nearest(method) for method in self._methods},
             "misses": {method: list(self._misses(method)) for method in self._methods},
             "scores": self._records("covers", _RUN[:1], (*_RUN[1:], *scores)),
+            "differences": self._differences(),
             **self._matches(),
             "network": [(self._places[a], self._places[b], by) for a, b, by in edges],
             "boundaryScores": self._records("boundary_scores", ("method",), boundary_scores),
@@ -91,13 +103,12 @@ class Findings:
             self.details[self._places[piece]]["passages"][self._places[other]] = {
                 "distance": distance,
                 "transposition": int(shift),
-                "spans": [[*map(int, span[4:])] for span in spans],
+                "paths": [[[*map(int, row[4:6])], [*map(int, row[6:])]] for row in spans],
             }
 
     def _add_novelty(self) -> None:
         for method, piece, step in self._select("boundaries", "method", "piece", "beat"):
-            if method == "mapp":
-                self.details[self._places[piece]]["boundaries"].append(int(step))
+            self.details[self._places[piece]]["boundaries"].setdefault(method, []).append(int(step))
         for piece, start, end in self._select("novel", "piece", "start", "end"):
             self.details[self._places[piece]]["novel"].append((int(start), int(end)))
 
@@ -113,7 +124,7 @@ class Findings:
     def _nearest(self, method: str) -> list[list[int]]:
         return [_tied_first(*ranking)[:MAX_TIES] for ranking in self._rankings(method)]
 
-    def _misses(self, method: str) -> Iterator[Mapping[str, int | None]]:
+    def _misses(self, method: str) -> Iterator[Mapping[str, Any]]:
         """Pieces that have a version, and whose nearest neighbours are not all versions."""
         works = [piece["work"] if piece["steps"] is not None else "" for piece in self._pieces]
         members = defaultdict(list)
@@ -126,11 +137,28 @@ class Findings:
                 continue
             candidates = chain(others, members[work])
             version = next(one for one in candidates if one != place and works[one] == work)
-            rank = None
-            if version in others:  # neighbours at one distance share a rank
-                rank = distances.index(distances[others.index(version)]) + 1
+            apart = dict(zip(others, distances, strict=True))
             found = wrong[0] if wrong else None
-            yield {"piece": place, "found": found, "version": version, "rank": rank}
+            yield {
+                "piece": place,
+                "found": found,
+                "foundDistance": distances[0] if wrong else None,
+                "version": version,
+                "distance": apart.get(version),
+                # Neighbours at one distance share a rank.
+                "rank": distances.index(apart[version]) + 1 if version in apart else None,
+                "listed": len(others),
+            }
+
+    def _differences(self) -> list[dict[str, Any]]:
+        """The differences in MAP between each two methods, at the shown setting."""
+        other = (f"other_{column}" for column in _RUN)
+        rows = self._select("differences", *_RUN, *other, "low", "high")
+        return [
+            {"methods": (row[0], row[3]), "low": _number(row[6]), "high": _number(row[7])}
+            for row in rows
+            if self._is_shown(*row[1:3]) and self._is_shown(*row[4:6])
+        ]
 
     def _matches(self) -> dict[str, Any]:
         pairs: dict[str, list[tuple[int, int]]] = {method: [] for method in self._methods}
@@ -160,7 +188,7 @@ class Findings:
         codes = {genre: code for code, genre in enumerate(genres)}
         for *name, piece, genre in self._select("genre_predictions", *_MODEL, "piece", "predicted"):
             models[tuple(name)]["predicted"][self._places[piece]] = codes[genre]
-        return {"genres": genres, "models": scores}
+        return {"genres": genres, "colours": colours(len(genres)), "models": scores}
 
 
 def _tied_first(others: list[int], distances: Sequence[str]) -> list[int]:

@@ -3,17 +3,17 @@
 import base64
 import hashlib
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 
-MAX_INLINE_PIECES = 2000
+MAX_INLINE_BYTES = 12_000_000
 PIECES_PER_CHUNK = 50
 
-# These share one scope. Only the last does anything when it is loaded.
-_SCRIPTS = "dom", "data", "charts", "pictures", "findings", "pieces", "pair", "network", "main"
+_ASSETS = Path(__file__).with_name("assets")
+_START = 'import "main.js";'
 
 
 def report_files(summary: Mapping[str, Any], details: Sequence[Any]) -> dict[str, str]:
@@ -25,16 +25,18 @@ def report_files(summary: Mapping[str, Any], details: Sequence[Any]) -> dict[str
         _json(details[start : start + PIECES_PER_CHUNK])
         for start in range(0, len(details), PIECES_PER_CHUNK)
     ]
-    inline = len(details) <= MAX_INLINE_PIECES
-    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    inline = sum(map(len, chunks)) <= MAX_INLINE_BYTES
+    modules = _json({"imports": _modules()})
     template = Environment(autoescape=True, undefined=StrictUndefined, keep_trailing_newline=True)
     page = template.from_string(_asset("report.html")).render(
         name=summary["name"],
         summary=_json({**summary, "piecesPerChunk": PIECES_PER_CHUNK}),
         chunks=chunks if inline else [],
         style=_asset("report.css"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        licences=_asset("vendor/LICENSES.txt"),
+        modules=modules,
+        start=_START,
+        hashes=[_base64(hashlib.sha256(one.encode()).digest()) for one in (modules, _START)],
     )
     # Scripts, because a page that was opened from disk may not fetch other files.
     return {"report.html": page} | {
@@ -43,9 +45,23 @@ def report_files(summary: Mapping[str, Any], details: Sequence[Any]) -> dict[str
     }
 
 
+def _modules() -> dict[str, str]:
+    """Browsers load no module from disk, so an import map holds each one under its path."""
+    names = (path.relative_to(_ASSETS).as_posix() for path in _ASSETS.rglob("*.js"))
+    return {
+        name: "data:text/javascript;charset=utf-8;base64,"
+        + _base64(f"{_asset(name)}//# sourceURL={name}\n".encode())
+        for name in names
+    }
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
 def _json(value: Any) -> str:
     return htmlsafe_json_dumps(value, separators=(",", ":"), allow_nan=False, sort_keys=True)
 
 
 def _asset(name: str) -> str:
-    return files("suppmapp.report").joinpath("assets", name).read_text(encoding="utf-8")
+    return (_ASSETS / name).read_text(encoding="utf-8")

@@ -1,4 +1,4 @@
-"""One piece, reduced to what a screen can show. The page draws it.
+"""One piece, reduced to what a screen can show and a browser can play.
 
 The size of the result does not grow with the number of repeats.
 """
@@ -12,9 +12,11 @@ import numpy as np
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.options.mapp import MappOptions
+from suppmapp.palette import label_colours
 from suppmapp.piece import Piece, Sections
 from suppmapp.repeats.hierarchy import Hierarchy
 from suppmapp.repeats.sdm import Sdm
+from suppmapp.report.notes import playable_notes
 from suppmapp.representations.diagrams import SnlDiagram
 
 MAX_MARKS = 1500  # lines or points that are drawn exactly; more are merged on a grid
@@ -47,11 +49,8 @@ def describe_piece(
         "steps": piece.chroma.shape[1],
         "shingle": shingle,
         "clock": _clock(piece),
-        "sections": {
-            name: {"edges": found.edges.round(2).tolist(), "labels": found.labels}
-            for name, found in sections.items()
-            if found and found.labels
-        },
+        "levels": _levels(sections),
+        "notes": playable_notes(piece),
         "chroma": _chroma(piece.chroma),
         "sdm": _sdm(sdm),
         "hierarchy": _hierarchy(hierarchy),
@@ -72,14 +71,33 @@ def pack(description: dict[str, Any]) -> bytes:
 
 
 def _clock(piece: Piece) -> dict[str, Any]:
-    """Each step's bar or each edge's hundredth of a second, as differences, which deflate well."""
-    if piece.bars is not None and (piece.grid == "notated" or piece.seconds is None):
-        unit, values = "bar", piece.bars
-    elif piece.seconds is not None:
-        unit, values = "second", np.rint(piece.seconds * 100).astype(np.int64)
-    else:
-        unit, values = "step", np.arange(1, piece.chroma.shape[1] + 1)
-    return {"unit": unit, "differences": np.diff(values, prepend=0).tolist()}
+    """Each step's bar and each edge's hundredth of a second, as differences, which deflate well."""
+    in_bars = piece.bars is not None and (piece.grid == "notated" or piece.seconds is None)
+    times = {
+        "bars": piece.bars if in_bars else None,
+        "hundredths": None if piece.seconds is None else np.rint(piece.seconds * 100),
+    }
+    return {
+        name: np.diff(values.astype(np.int64), prepend=0).tolist()
+        for name, values in times.items()
+        if values is not None
+    }
+
+
+def _levels(levels: dict[str, Sections | None]) -> list[dict[str, Any]]:
+    found = {name: level for name, level in levels.items() if level and level.labels}
+    colours = label_colours(label for level in found.values() for label in level.labels)
+    return [
+        {
+            "name": name,
+            "edges": level.edges.round(2).tolist(),
+            "labels": level.labels,
+            "functions": level.functions,
+            "keys": level.keys,
+            "colours": [colours[label] for label in level.labels],
+        }
+        for name, level in found.items()
+    ]
 
 
 def _chroma(chroma: Floats) -> dict[str, Any] | None:

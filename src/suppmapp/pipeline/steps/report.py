@@ -12,7 +12,7 @@ from suppmapp.pipeline.engine.reuse import each, running
 from suppmapp.pipeline.engine.tables import read_csv
 from suppmapp.pipeline.engine.task import Task
 from suppmapp.pipeline.stages import Setting
-from suppmapp.report.findings import Findings
+from suppmapp.report.findings import Findings, ShownMethod
 from suppmapp.report.page import report_files
 
 
@@ -23,7 +23,8 @@ def report(
     name: str,
     settings: dict[str, Any],
     setting: Setting,
-    methods: dict[str, str],
+    methods: list[tuple[Any, ...]],
+    recordings: list[Path | None],
 ) -> dict[str, str]:
     refusals = {rule: why.message for rule, given in stages.items() if (why := failure_of(given))}
     tables = {
@@ -33,7 +34,8 @@ def report(
         for path in listed_files(given.path)
         if path.endswith(".csv")
     }
-    findings = Findings(partial(_select, tables), methods=[*methods], setting=setting)
+    shown = [ShownMethod(*method) for method in methods]
+    findings = Findings(partial(_select, tables), methods=shown, setting=setting)
     made = {
         "name": name,
         "settings": settings,
@@ -45,11 +47,9 @@ def report(
             for library, version in task.recipe.provenance["versions"].items()
         },
     }
-    details = [
-        detail | {"pictures": packed}
-        for detail, packed in zip(findings.details, each(_text, pictures), strict=True)
-    ]
-    return report_files(made | findings.summary(), details)
+    for own, packed, file in zip(findings.details, each(_text, pictures), recordings, strict=True):
+        own |= {"pictures": packed, "recording": file and Path(file).as_posix()}
+    return report_files(made | findings.summary(), findings.details)
 
 
 def _text(packed: Ints | None) -> str | None:

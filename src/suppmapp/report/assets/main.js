@@ -1,56 +1,18 @@
-// The page about the run itself, and the choice of page by address.
+// Shows the view that the address names.
 
-function madeView() {
-  const flat = (value, key) =>
-    value?.constructor === Object
-      ? Object.entries(value).flatMap(([name, inner]) => flat(inner, key ? `${key}.${name}` : name))
-      : [[key, [value].flat().join(", ")]];
-  const pairs = (headings, rows) =>
-    box(
-      "div.narrow",
-      table(
-        headings.map((heading, at) => [heading, (row) => row[at], "word"]),
-        rows,
-        100,
-      ),
-    );
-  return [
-    box("h1", "How it was made"),
-    box(
-      "p",
-      "Each piece is read as the strength of the twelve pitch classes in each step, which is a beat ",
-      "or a short frame. A shingle is a window of steps, and two shingles match when their cosine ",
-      "distance is at most the threshold. The matches are the SDM. The aligned hierarchy gathers them ",
-      "into repeats, the SNL diagram has a point for each repeat, and MaPP turns those points into a ",
-      "matrix that can be compared with another (Savard et al., ISMIR 2020).",
-    ),
-    box(
-      "p",
-      `Pictures, neighbours and misses are at ${settingWords}. No search for versions or sections sees the collection’s labels or file names.`,
-    ),
-    section(
-      "Methods",
-      pairs(
-        ["Method", "What it does"],
-        report.methods.map((method) => [method, METHODS[method]]),
-      ),
-    ),
-    section(
-      "Tables",
-      note("These lie beside this page, with every setting and more digits."),
-      box(
-        "nav",
-        report.tables.map((name) => html("a", { href: name }, name)),
-      ),
-    ),
-    section("Settings", pairs(["Key in config.yaml", "Value"], flat(report.settings, ""))),
-    section(
-      "Software",
-      note("As used for the tables and pictures. Every stored result also records its own."),
-      pairs(["Package", "Version"], Object.entries(report.libraries)),
-    ),
-  ];
-}
+import { addressParts, recallPlace, rememberPlace, route } from "base/address.js";
+import { unfoldAll } from "base/controls.js";
+import { box, html, show } from "base/dom.js";
+import { dotted } from "base/words.js";
+import { drawCharts, forgetCharts } from "charts/chart.js";
+import { report } from "model/report.js";
+import { closePlayer } from "sound/player.js";
+import { findingsView } from "views/findings.js";
+import { madeView } from "views/made.js";
+import { networkView } from "views/network.js";
+import { pairView } from "views/pair.js";
+import { pieceView } from "views/piece.js";
+import { chooseView, piecesView } from "views/pieces.js";
 
 // By the first part of the address: the view, and the tab that it belongs to.
 const VIEWS = new Map([
@@ -62,31 +24,53 @@ const VIEWS = new Map([
   ["network", [networkView, "network"]],
   ["made", [madeView, "made"]],
 ]);
+const SETTLED_MS = 150; // browsers limit how often the history may be written
+
+const main = document.querySelector("main");
+let latest, settling;
 
 async function navigate() {
-  const address = location.hash;
-  const [name, ...parts] = address.slice(2).split("/");
+  const turn = (latest = {});
+  const [name, ...parts] = addressParts();
   const [view, tab] = VIEWS.get(name) ?? VIEWS.get("");
-  resizing.disconnect();
+  const place = recallPlace();
+  clearTimeout(settling);
+  forgetCharts();
   let content;
   try {
-    content = await view(...parts.map(decodeURIComponent));
+    content = await view(...parts);
   } catch (error) {
-    content = [box("h1", "This cannot be shown"), box("p", error.message)];
+    const way = html("a", { href: route(["pieces"]) }, "List the pieces");
+    content = [box("h1", "This cannot be shown"), box("p", error.message), box("p", way)];
   }
-  if (address !== location.hash) return; // the reader has moved on meanwhile
-  const main = document.querySelector("main");
+  if (turn !== latest) return; // the reader has moved on meanwhile
   show(main, content);
   drawCharts(main);
   for (const link of document.querySelectorAll("header nav a")) {
-    link.setAttribute("aria-current", link.hash === route(tab));
+    link.setAttribute("aria-current", link.hash === route([tab]));
   }
-  document.title = dotted(report.name, main.querySelector("h1").textContent);
+  const heading = main.querySelector("h1");
+  document.title = dotted(heading.dataset.title ?? heading.textContent, report.name);
   main.focus({ preventScroll: true });
-  scrollTo(0, history.state?.scroll ?? 0);
+  scrollTo(0, place ?? 0);
+  if (place == null) main.querySelector(".marked")?.scrollIntoView({ block: "nearest" });
 }
 
 history.scrollRestoration = "manual";
-addEventListener("click", () => history.replaceState({ scroll: scrollY }, ""));
-addEventListener("hashchange", navigate);
+addEventListener("click", rememberPlace);
+addEventListener("beforeunload", rememberPlace);
+addEventListener("scroll", () => {
+  clearTimeout(settling);
+  settling = setTimeout(rememberPlace, SETTLED_MS);
+});
+addEventListener("hashchange", () => {
+  closePlayer();
+  navigate();
+});
+addEventListener("beforeprint", () => {
+  rememberPlace();
+  unfoldAll(main);
+  drawCharts(main);
+});
+addEventListener("afterprint", navigate);
 navigate();

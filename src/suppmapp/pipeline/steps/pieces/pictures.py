@@ -25,9 +25,7 @@ def pictures(
     options: MappOptions,
 ) -> Ints:
     """Return the bytes that the page holds for this piece."""
-    levels = {"written": sections or piece.sections}
-    if form:
-        levels |= {"coarse": form.coarse, "fine": form.fine}
+    levels = {**(form.levels() if form else {}), "written": sections or piece.sections}
     description = describe_piece(
         piece, sdm, hierarchy, diagram, mapp, levels, shingle=shingle, options=options
     )

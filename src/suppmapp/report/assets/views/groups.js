@@ -1,0 +1,62 @@
+// The groups of versions, and how they compare with the labelled works.
+
+import { paged } from "base/controls.js";
+import { box, note, section } from "base/dom.js";
+import { counted, distinct, whole } from "base/words.js";
+import { formStrip } from "charts/form.js";
+import { byWork, judge, methodNames, pairLink, pieceLink, pieces, report } from "model/report.js";
+import { max } from "vendor/libraries.js";
+
+// Without a verdict, they are the pairs that are each other's nearest by the first method.
+export const groups = (judge ? report.groups : (report.matches[methodNames[0]] ?? [])).map(
+  (places) => places.map((place) => pieces[place]),
+);
+
+// How a group differs from the `work` column: "" if it agrees, and null if the labels cannot tell.
+function faultOf(members) {
+  const labelled = members.filter((piece) => piece.work);
+  const works = distinct(labelled.map((piece) => piece.work));
+  if (works.length > 1) return `Joins ${works.length} labelled works`;
+  const lacking = judge && works.length ? byWork.get(works[0]).length - labelled.length : 0;
+  if (lacking) return `Lacks ${counted(lacking, "labelled version")}`;
+  return labelled.length > 1 ? "" : null;
+}
+
+function groupCard(members) {
+  const [first, second] = members;
+  const shared = (key) => members.every((piece) => piece[key] === first[key]) && first[key];
+  const longest = max(members, (piece) => piece.steps);
+  const member = (piece) => box("div.member", pieceLink(piece), formStrip(piece, longest));
+  const fault = faultOf(members);
+  return box(
+    "div.card",
+    box("h3", shared("title") || shared("work") || counted(members.length, "piece")),
+    fault && box("small.wrong", `✗ ${fault}`),
+    paged(`group.${first.place}.${second.place}`, members, 5, box("div"), member),
+    box(
+      "small.actions",
+      pairLink(first, second, members.length > 2 ? "Compare the first two" : "Compare"),
+    ),
+  );
+}
+
+function agreementWords() {
+  const judged = groups.map(faultOf).filter((fault) => fault != null);
+  const right = judged.filter((fault) => !fault).length;
+  const others = groups.length - judged.length;
+  return [
+    judged.length > 0 &&
+      `${whole(right)} of ${whole(judged.length)} agree with the labelled works. `,
+    byWork.size > 0 &&
+      others > 0 &&
+      `${counted(others, "group has", "groups have")} too few labels to be judged. `,
+  ];
+}
+
+export function groupsSection() {
+  return section(
+    judge ? "Versions" : "Matching pairs",
+    note(agreementWords(), report.hasForm && "Each strip is a piece’s form, to scale."),
+    paged("groups", groups, 6, box("div.grid.cards"), groupCard),
+  );
+}

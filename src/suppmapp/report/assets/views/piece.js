@@ -1,0 +1,133 @@
+// The page of one piece.
+
+import { route } from "base/address.js";
+import { folded, table } from "base/controls.js";
+import { box, figure, html, note, section, swatch } from "base/dom.js";
+import { counted, distance, dotted, whole } from "base/words.js";
+import { sectionName, shownLevels, timeline } from "charts/form.js";
+import { CAPTIONS, hierarchyPlot, mappPlot, sdmPlot, snlPlot } from "charts/repeats.js";
+import { detailsOf, rankingOf } from "model/details.js";
+import {
+  bestGenreModel,
+  inOneGroup,
+  judge,
+  methods,
+  pairLink,
+  pieceLink,
+  pieceNamed,
+  pieces,
+  report,
+  sameWork,
+  shownSetting,
+} from "model/report.js";
+import { hear, hearButton } from "sound/player.js";
+import { group } from "vendor/libraries.js";
+
+const STEPS = { notated: "beat", given: "beat", estimated: "estimated beat", frames: "frame" };
+
+export const lengthOf = (piece) => counted(piece.steps, STEPS[piece.grid]);
+
+export function factsOf(piece) {
+  const guess = report.genre.genres[bestGenreModel?.predicted[piece.place]];
+  return dotted(
+    piece.title && piece.piece,
+    piece.work && `work ${piece.work}`,
+    piece.genre,
+    guess && guess !== piece.genre && `classified as ${guess}`,
+    piece.clock?.length,
+    piece.steps != null && lengthOf(piece),
+    piece.repeats != null && counted(piece.repeats, "repeat"),
+  );
+}
+
+export async function pieceView(id) {
+  const piece = await detailsOf(pieceNamed(id));
+  const [before, after] = [pieces[piece.place - 1], pieces[piece.place + 1]];
+  return [
+    box("h1", piece.title || piece.piece),
+    note(factsOf(piece)),
+    piece.problem && box("p.wrong", `✗ ${piece.problem}`),
+    piece.remarks && box("p", `Assumed in reading the file: ${piece.remarks}`),
+    box(
+      "nav.actions",
+      piece.pictures && [
+        html("button.hear", { onclick: () => hear(piece, 0) }, "Listen"),
+        html("a", { href: route(["choose", id]) }, "Compare with…"),
+        html("a", { href: route(["network"], { piece: id }) }, "In the network"),
+      ],
+      before && pieceLink(before, "← Previous"),
+      after && pieceLink(after, "Next →"),
+    ),
+    piece.pictures && [
+      section("Form", timeline(piece), sectionTable(piece)),
+      repeatsSection(piece),
+      methods.length > 0 && neighboursSection(piece),
+    ],
+  ];
+}
+
+// A row for each kind of section, with every place at which it is heard.
+function sectionTable(piece) {
+  const rows = shownLevels(piece).flatMap(({ title, sections }) => {
+    const kinds = group(sections, (one) => dotted(sectionName(one), one.key));
+    return [...kinds.values()].map((all, at) => ({ ...all[0], all, level: !at && title }));
+  });
+  const columns = [
+    ["Level", (row) => row.level, "word"],
+    ["Section", (row) => [swatch(row.colour), sectionName(row)], "word"],
+    rows.some((row) => row.key) && ["Key", (row) => row.key, "word"],
+    ["Where", (row) => row.all.map(({ start, end }) => hearButton(piece, [start, end]))],
+  ];
+  return rows.length > 0 && folded("table", "Sections as a table", table("rows", columns, rows));
+}
+
+function repeatsSection(piece) {
+  const { shingle, threshold } = shownSetting;
+  return section(
+    "Repeats",
+    note(
+      `A shingle is a window of ${counted(shingle, STEPS[piece.grid])}. `,
+      `Two match if their distance is at most ${threshold}.`,
+    ),
+    figure(...CAPTIONS.hierarchy, hierarchyPlot(piece)),
+    box(
+      "div.grid.spaced",
+      figure(...CAPTIONS.sdm, sdmPlot(piece)),
+      figure(...CAPTIONS.snl, snlPlot(piece)),
+      figure(...CAPTIONS.mapp, mappPlot(piece)),
+    ),
+  );
+}
+
+function neighboursSection(piece) {
+  return section(
+    "Nearest neighbours",
+    note(
+      "Open one to see and hear the two side by side. ",
+      judge && `Only those marked “version” were confirmed by ${judge.name}. `,
+      piece.work && "✓ marks the same labelled work.",
+    ),
+    box(
+      "div.grid",
+      methods.map((method) => neighbourList(piece, method)),
+    ),
+  );
+}
+
+function neighbourList(piece, { name, description }) {
+  const ranking = rankingOf(piece, name);
+  const named = ({ other }) => [
+    pairLink(piece, other),
+    sameWork(piece, other) && "\u00a0✓",
+    inOneGroup(piece, other) && [" ", box("span.tag", "version")],
+  ];
+  const columns = [
+    ["Rank", ({ rank }) => whole(rank), "word"],
+    ["Piece", named],
+    ["Distance", (row) => distance(row.distance), "number"],
+  ];
+  const list = ranking.length
+    ? table(`near.${name}`, columns, ranking, 5)
+    : note("None: this method found nothing to compare.");
+  return box("div.neighbours", box("h3", name), box("small", description), list);
+}

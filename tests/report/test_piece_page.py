@@ -1,0 +1,116 @@
+"""The page of one piece, and of two."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from pages import ID, LABELS, STEADY, TITLE, UNEVEN, part, rows_of, table, times_in
+from playwright.sync_api import expect
+
+DASH = "\u2013"
+
+
+def test_a_piece_has_every_picture_and_leads_to_its_pair(visit, odd):
+    page = visit(odd, "piece", ID)
+    expect(page.locator("h1")).to_have_text(TITLE)
+    for name in ("Form", "Aligned hierarchy", "Self-dissimilarity (SDM)", "SNL diagram", "MaPP"):
+        expect(page.get_by_role("img", name=name, exact=True)).to_be_visible()
+    page.locator(".neighbours a").first.click()
+    expect(page.locator("h1")).to_have_text("Found as versions")
+    assert page.title().startswith(f"{ID} and __proto__")
+    assert rows_of(part(page, "By each method"))[0][2:] == ["1", "1"]
+
+
+def test_places_are_written_bars(visit, odd):
+    """The study is played A A B B C, and C has the notes of A."""
+    page = visit(odd, "piece", ID)
+    page.locator(f"[data-says='bars 17{DASH}24, one of 3 in this row']").hover()
+    expect(page.locator("figure .readout")).to_have_text(f"bars 17{DASH}24, one of 3 in this row")
+    page.get_by_text("Sections as a table").click()
+    labelled = [row[-1] for row in rows_of(part(page, "Form"))[-3:]]
+    assert labelled == [2 * f"bars 1{DASH}8", 2 * f"bars 9{DASH}16", f"bars 17{DASH}24"]
+
+
+def test_the_table_has_every_level_of_form_and_every_label(visit, mixed):
+    page = visit(mixed, "piece", "steady")
+    page.get_by_text("Sections as a table").click()
+    rows = rows_of(part(page, "Form"))
+    assert [(row[1], times_in(row[-1])) for row in rows[-8:]] == [
+        (label, [8 * at, 8 * at + 8]) for at, label in enumerate(LABELS)
+    ]
+    shown = {span for row in rows[:-8] for span in zip(*[iter(times_in(row[-1]))] * 2, strict=True)}
+    found = [row for row in table(mixed / "form.csv") if row["piece"] == "steady"]
+    assert {
+        (int(float(row["start_seconds"]) + 0.5), int(float(row["end_seconds"]) + 0.5))
+        for row in found
+    } - {(0, 64)} == shown - {(0, 64)}
+
+
+def test_a_label_has_one_colour_in_every_lane_and_no_other_has_it(visit, mixed):
+    sections = visit(mixed, "piece", "steady").locator(".section")
+    named = "all => all.map(one => [one.dataset.says.match(/^\\w+/)[0], one.getAttribute('fill')])"
+    coloured = set(map(tuple, sections.evaluate_all(named)))
+    labels, colours = map(set, zip(*coloured, strict=True))
+    assert labels >= set(LABELS)
+    assert len(coloured) == len(labels) == len(colours)
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_a_performance_is_spaced_by_seconds_and_its_labels_stay_apart(visit, mixed, width):
+    page = visit(mixed, "piece", "uneven", width=width)
+    for name in ("Form", "Aligned hierarchy", "SNL diagram"):
+        chart = page.get_by_role("img", name=name, exact=True)
+        ticks = chart.locator("[aria-label='x-axis tick label'] text").all()
+        boxes = [tick.bounding_box() for tick in ticks]
+        seconds = [times_in(tick.text_content())[0] for tick in ticks]
+        middles = [box["x"] + box["width"] / 2 for box in boxes]
+        assert len(ticks) >= 3
+        assert np.ptp(np.diff(middles) / np.diff(seconds)) < 0.1
+        assert all(one["x"] + one["width"] + 4 < next_["x"] for one, next_ in pairwise(boxes))
+
+
+def test_pointing_along_the_bands_gives_the_matching_time(visit, mixed):
+    page = visit(mixed, "pair", "steady", "uneven")
+    passages = part(page, "Passages that correspond")
+    left = passages.locator(".section").first.bounding_box()["x"]
+    strip = page.get_by_role("img", name="Form of steady").locator(".section").last.bounding_box()
+    top = page.get_by_role("img", name="Passages").bounding_box()["y"]
+    for seconds in (20, 27, 52, 59):  # in B and C, which are played once
+        page.mouse.move(left + (strip["x"] + strip["width"] - left) * seconds / 64, top + 1)
+        said = times_in(passages.locator(".readout").inner_text())
+        assert said == pytest.approx([seconds, np.interp(seconds, STEADY, UNEVEN)], abs=1.5)
+
+    rows = rows_of(passages)
+    found = [row for row in table(mixed / "form.csv") if row["piece"] == "steady"]
+    sections = [row["label"][0] for row in found if row["level"] == "coarse"]
+    assert [row[0][0] for row in rows] == sections
+    assert len(sections) > 1
+    for _, first, second in rows:
+        assert times_in(second) == pytest.approx(np.interp(times_in(first), STEADY, UNEVEN), abs=2)
+
+
+def test_a_pair_reads_the_same_either_way(visit, mixed):
+    rows = rows_of(part(visit(mixed, "pair", "uneven", "steady"), "Passages that correspond"))
+    assert len(rows) > 1
+    for _, first, second in rows:
+        assert times_in(second) == pytest.approx(np.interp(times_in(first), UNEVEN, STEADY), abs=2)
+
+
+def test_strangers_that_rank_first_are_plainly_not_versions(visit, mixed):
+    one, other = next(
+        (row["piece"], row["neighbour"])
+        for row in table(mixed / "matches.csv")
+        if row["method"] == "structure" and row["neighbour"][:2] in ("s1", "s2")
+    )
+    page = visit(mixed, "pair", one, other)
+    expect(page.locator("h1")).to_have_text("Not found to be versions")
+    reason = page.locator(".reason")
+    expect(reason).to_contain_text("Method alignment")
+    expect(reason).to_contain_text("structure")
+    expect(reason).to_contain_text("nothing in this collection is nearer")
+    assert "both have" not in page.inner_text("main")
+
+
+def test_a_missing_rank_is_said_in_words(visit, odd):
+    rows = rows_of(part(visit(odd, "pair", "short", "c"), "By each method"))
+    assert ["mapp", "not listed", "nothing to compare", "beyond its 5 nearest"] in rows
