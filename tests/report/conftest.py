@@ -18,6 +18,9 @@ def reported(tmp_path_factory):
     pages.add_odd(workspace)
     pages.add_mixed(workspace)
     swept = {"methods": ["alignment", "mapp", "structure", "signature"], "thresholds": [0.05, 0.3]}
+    swept["methods"] += pages.OWN_METHODS
+    for name, code in pages.OWN_METHODS.items():
+        workspace.write(f"methods/{name}.py", code)
     workspace.configure(genre={"folds": 2}, skip_unreadable=True, collections={pages.ODD: swept})
     workspace.snakemake("--cores", "1")
     return workspace

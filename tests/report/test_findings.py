@@ -32,6 +32,9 @@ TABLES = {
     "passages": """piece,neighbour,distance,transposition,start,end,neighbour_start,neighbour_end
         a1,a2,0.1,-2,0,32,0,32
         a1,a2,0.1,-2,32,64,0,32""",
+    "differences": """method,shingle,threshold,other_method,other_shingle,other_threshold,low,high
+        alignment,,,mapp,12,0.01,0.3,0.4
+        alignment,,,mapp,12,0.05,-0.1,0.2""",
     "genre": """representation,classifier,split,accuracy,balanced_accuracy
         mapp,rbf,grouped,0.75,0.75""",
     "genre_predictions": """representation,classifier,piece,predicted
@@ -73,6 +76,11 @@ def test_misses(findings):
         (3, None, None, 2, None, None, 0),
     ]
     assert columns(misses["alignment"][0]) == (0, 2, "0.8", 1, "0.9", 2, 3)
+
+
+def test_differences_are_those_at_the_shown_setting(findings):
+    wanted = {"methods": ("alignment", "mapp"), "low": -0.1, "high": 0.2}
+    assert findings.summary()["differences"] == [wanted]
 
 
 def test_passages_are_gathered_by_pair(findings):

@@ -36,6 +36,32 @@ def test_scores_are_sorted_and_say_their_setting(visit, odd):
     assert [row[0].split()[0] for row in shown if "shingle 12, threshold 0.3" in row[0]] == ["mapp"]
 
 
+def test_scores_have_intervals_and_say_who_is_clearly_behind(visit, odd):
+    shown = rows_of(part(visit(odd), "Scores against the labelled works").locator("table").first)
+    best = shown[0][0].split()[0]
+    runs = {row["method"]: row for row in table(odd / "covers.csv") if row["threshold"] != "0.05"}
+    clear = {
+        frozenset((row["method"], row["other_method"]))
+        for row in table(odd / "differences.csv")
+        if "0.05" not in (row["threshold"], row["other_threshold"])
+        and not float(row["low"]) <= 0 <= float(row["high"])
+    }
+    for name, _, interval, *_ in shown:
+        method = name.split()[0]
+        ends = [float(runs[method][end]) for end in ("map_low", "map_high")]
+        assert [*map(float, re.findall(r"[\d.]+", interval))] == pytest.approx(ends, abs=6e-4)
+        assert ("\nclearly behind" in interval) == ({method, best} in clear)
+
+
+def test_users_methods_are_shown_like_ours(visit, odd):
+    scores = part(visit(odd), "Scores against the labelled works")
+    assert "average\nThe <b>mean chroma." in [row[0] for row in rows_of(scores)]
+    page = visit(odd, "piece", "c")
+    expect(page.get_by_role("img", name="Form")).to_contain_text("Boundaries by third")
+    assert page.locator(".neighbours h3").all_inner_texts()[-1] == "average"
+    assert ["third", "Cuts off a third."] in rows_of(part(visit(odd, "made"), "Methods"))
+
+
 def test_every_score_is_explained_and_so_is_low_recall(visit, mixed):
     scores = part(visit(mixed), "Scores against the labelled works")
     headings = set(scores.locator("table").first.locator("th").all_inner_texts()) - {"Method"}

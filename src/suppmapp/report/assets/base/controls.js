@@ -43,11 +43,7 @@ export function table(key, columns, rows, size = 50) {
   return paged(key, rows, size, body, (row) => line("td", ([, cell]) => cell(row)), around);
 }
 
-export const scoreColumn = (name, key, classes = "") => [
-  name,
-  (row) => score(row[key]),
-  `number ${classes}`,
-];
+export const scoreColumn = (name, key) => [name, (row) => score(row[key]), "number"];
 
 export const meterColumn = (name, key) => [
   name,

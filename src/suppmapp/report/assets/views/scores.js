@@ -2,7 +2,7 @@
 
 import { chooser, meterColumn, scoreColumn, table } from "base/controls.js";
 import { box, glossary, note, section } from "base/dom.js";
-import { counted, distance, whole } from "base/words.js";
+import { counted, distance, score, whole } from "base/words.js";
 import {
   byWork,
   isShown,
@@ -33,9 +33,23 @@ function recallWords() {
   );
 }
 
+// Methods fail on the same works, so the paired difference tells more than two intervals do.
+function intervalOf(row) {
+  const [best] = shownScores;
+  const paired = report.differences.find(({ methods }) =>
+    [row, best].every(({ method }) => methods.includes(method)),
+  );
+  const clear = paired && (paired.low > 0 || paired.high < 0);
+  return [
+    `${score(row.map_low)}–${score(row.map_high)}`,
+    row.map < best.map && box("small", clear ? "clearly behind" : "not clearly behind"),
+  ];
+}
+
 export function scoresSection() {
   const [{ queries, distinct_queries }] = shownScores;
   const copies = queries - distinct_queries;
+  const hasIntervals = shownScores[0].map_low != null;
   const k = report.settings.mutual_k;
   const named = (row) => [
     row.method,
@@ -45,8 +59,9 @@ export function scoresSection() {
   const columns = [
     ["Method", named, "word"],
     meterColumn("MAP", "map"),
-    copies > 0 && scoreColumn("MAP, no copies", "distinct_map", "optional"),
-    scoreColumn("Right first", "top1", "optional"),
+    hasIntervals && ["95% interval", intervalOf, "number"],
+    copies > 0 && scoreColumn("MAP, no copies", "distinct_map"),
+    scoreColumn("Right first", "top1"),
     scoreColumn("Precision", "precision"),
     scoreColumn("Recall", "recall"),
   ];
@@ -63,6 +78,11 @@ export function scoresSection() {
       copies > 0 && [
         "MAP, no copies",
         `Without the ${whole(copies)} that have an identical version.`,
+      ],
+      hasIntervals && [
+        "95% interval",
+        "Where MAP falls when the works are drawn again at random. A method is “clearly behind” " +
+          "if the same interval for its gap to the best method leaves out zero.",
       ],
       ["Right first", "The share of searching pieces whose nearest neighbour is a version."],
       [
