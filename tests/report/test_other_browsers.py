@@ -52,7 +52,10 @@ def firefox(tmp_path):
         with closing(socket):
             ask("session.new", capabilities={})
             tab = {"context": ask("browsingContext.create", type="tab")["context"]}
-            yield lambda url: ask("browsingContext.navigate", url=url, wait="complete", **tab), evaluate
+            yield (
+                lambda url: ask("browsingContext.navigate", url=url, wait="complete", **tab),
+                evaluate,
+            )
 
 
 @pytest.fixture
