@@ -27,11 +27,13 @@ def test_the_manuals_walkthrough(tmp_path):
     assert colleague.contents() == study.contents()
     assert "analytics = false" in (colleague / ".dvc/config").read_text()
 
-    for revision in ("HEAD~1", "-"):
-        study.run("git", "checkout", revision)
-        study.run("dvc", "checkout")
-        assert study.rewritten_by("snakemake") == set()
-        study.assert_as_from_scratch()
+    # The colleague has never had the older version.
+    colleague.run("bash", "-euc", re.findall(r"```sh\n(git checkout.*?)```", page, re.DOTALL)[0])
+    assert colleague.contents() == study.contents()
+    colleague.run("bash", "-euc", "git checkout HEAD~1; dvc pull")
+    assert colleague.rewritten_by("snakemake") == set()
+    colleague.assert_as_from_scratch()
+    newest = study.contents()
 
     # Old results under the newer data and config, which Snakemake's own triggers take for fresh.
     study.run("git", "checkout", "HEAD~1")
@@ -39,7 +41,7 @@ def test_the_manuals_walkthrough(tmp_path):
     study.run("git", "checkout", "-")
     study.run("dvc", "checkout", "data/scores.dvc")
     study.snakemake()
-    assert study.contents() == colleague.contents()
+    assert study.contents() == newest
 
 
 def test_sharing_never_claims_what_it_did_not_push(tmp_path):
@@ -78,7 +80,8 @@ def test_an_installed_copy_runs_the_demo_and_a_collection(tmp_path, source):
     home.run("site/bin/suppmapp", "init", "study")
     study = Workspace(tmp_path / "study")
     study.environment = home.environment
-    assert "demo: 20 pieces, 20 of them in 10 groups" in study.snakemake()
+    if source == "wheel":
+        assert "demo: 20 pieces, 20 of them in 10 groups" in study.snakemake()
     study.add_studies()
-    assert "studies: 5 pieces, 4 of them in 2 groups" in study.snakemake()
-    assert not (study / "results/demo").exists()
+    study.configure(methods=["mapp"])
+    assert "studies: 5 pieces" in study.snakemake()

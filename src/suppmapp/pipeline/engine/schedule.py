@@ -68,7 +68,8 @@ class Planner:
         worth = math.ceil(len(tasks) / _TASKS_PER_WORKER + size / _BYTES_PER_WORKER)
         # Whole rounds of shards, so that no core is left alone with the last.
         rounds = math.ceil(len(items) / (per_job * cores))
-        shards = max(min(worth, cores), 1) if rounds <= 1 else rounds * cores
+        fewest = max(math.ceil(len(items) / per_job), 1)
+        shards = max(min(worth, cores), fewest) if rounds <= 1 else rounds * cores
         self.is_small &= shards == 1
         shard_of = {item: index % shards for index, item in enumerate(items)}
 

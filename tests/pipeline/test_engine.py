@@ -1,0 +1,125 @@
+"""The engine by itself, on tasks that have nothing to do with music."""
+
+import ast
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from workspaces import ROOT
+
+from suppmapp import InputError
+from suppmapp.pipeline.engine import arrays, keys, tables
+from suppmapp.pipeline.engine.ledger import Ledger
+from suppmapp.pipeline.engine.schedule import Planner, why_stale
+from suppmapp.pipeline.engine.store import store
+from suppmapp.pipeline.engine.task import Function, Recipe, Task
+from suppmapp.pipeline.engine.worker import compute
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def task(rule, item="", *inputs, key="k", files=(), call="numpy:negative", **parameters):
+    about = {"format": 2, "stage": rule, "parameters": parameters, "code": "", "versions": {}}
+    recipe = Recipe(rule, Function(call), parameters, files, about, key)
+    path = f"out/provenance/{rule}.json" if files else f"out/{rule}/{item}.npz"
+    return Task(recipe, path, key, dict(enumerate(inputs)), item=item)
+
+
+def test_only_stale_tasks_are_planned_and_inputs_come_first():
+    first = task("first", "x", call="numpy:eye", N=2)
+    second = task("second", "x", first)
+    assert Planner(Ledger()).stale([second]) == [first, second]
+    for one in (first, second):
+        store(one, compute(one))
+    assert arrays.load(second.path).tolist() == [[-1, 0], [0, -1]]
+    assert Planner(Ledger()).stale([second]) == []
+    changed = task("first", "x", key="other", N=3)
+    assert Planner(Ledger()).stale([changed]) == [changed]
+    assert why_stale(changed) == "parameters changed"
+
+
+@given(st.integers(1, 60), st.integers(1, 4), st.integers(1, 20))
+def test_shards_hold_each_task_once_and_wait_for_no_other_shard(items, cores, per_job):
+    seconds = [task("second", str(n), task("first", str(n))) for n in range(items)]
+    planner = Planner(Ledger())
+    stale = planner.stale([task("all", "", seconds)])
+    jobs = planner.schedule(stale, run="r", cores=cores, per_job=per_job)
+    assert sorted(one.path for job in jobs for one in job.tasks) == sorted(t.path for t in stale)
+    assert max(len(job.tasks) for job in jobs) <= per_job
+    assert all(len(job.after) == 1 for job in jobs if job.rule == "second")
+    assert [job.rule for job in planner.last_jobs()] == ["all"]
+
+
+def test_files_are_replaced_dropped_or_rescued_but_never_taken():
+    several = task("t", files=("a.txt", "more/*"))
+    store(several, {"a.txt": "1", "more/b": "1", "more/c": "1"})
+    Path("out/a.txt").write_text("edited")
+    Path("out/more/d").write_text("mine")
+    with pytest.raises(InputError, match="more/d: was not written by the workflow"):
+        store(several, {"a.txt": "2", "more/d": "2"})
+    store(several, {"a.txt": "2", "more/b": "2"})
+    found = {str(path): path.read_text() for path in Path().rglob("*") if path.is_file()}
+    del found[several.path]
+    expected = {"out/a.txt": "2", "out/more/b": "2", "out/more/d": "mine"}
+    assert found == expected | {"rescued/a.txt": "edited"}
+
+
+@given(st.lists(st.text("=+-@'\"a1 ,\n", min_size=1) | st.sampled_from(["NA", "007"]), min_size=1))
+def test_text_survives_a_table_and_is_no_formula(words):
+    Path("t.csv").write_text(tables.to_csv(pd.DataFrame({"piece": words, "x": np.pi})))
+    assert tables.read_csv("t.csv").piece.tolist() == words
+    raw = pd.read_csv("t.csv", dtype=str, keep_default_na=False).piece
+    assert not raw.str.startswith(("=", "+", "-", "@")).any()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "changes"),
+    [
+        ("reading/read.py", '"""Read any supported file."""', '"""Other."""\n# More.', False),
+        ("reading/formats.py", '".jazz":', '".new": "suppmapp.reading.chords", ".jazz":', False),
+        ("reading/notation/abc/tunes.py", "\nimport ", "\nX = 1\nimport ", False),
+        ("reading/notation/__init__.py", '"""\n', '"""\nX = 1\n', True),
+        ("reading/notation/musicxml/signs.py", "\nfrom ", "\nX = 1\nfrom ", True),
+    ],
+)
+def test_the_key_of_musicxml_follows_behaviour(monkeypatch, file, old, new, changes):
+    shutil.copytree(ROOT / "src", "src", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr(keys, "_SOURCES", "src")
+
+    def key():
+        read, reader = "suppmapp.reading.read:read", "suppmapp.reading.notation.musicxml.score"
+        return keys.Recipes(Ledger()).get("chroma", Function(read), {}, code=reader).key
+
+    before, path = key(), Path("src/suppmapp", file)
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new, 1))
+    assert (key() != before) == changes
+
+
+def test_a_data_file_that_code_names_counts_in_its_key():
+    Path("methods").mkdir()
+    Path("methods/mine.py").write_text("open('methods/weights.txt')")
+    found = set()
+    for weights in "121":
+        Path("methods/weights.txt").write_text(weights)
+        recipes = keys.Recipes(Ledger())
+        found.add(recipes.get("x", Function("numpy:eye"), {}, code="methods/mine.py").key)
+    assert len(found) == 2
+
+
+def test_the_engine_imports_no_music_and_one_file_imports_snakemake():
+    for path in (ROOT / "src/suppmapp").rglob("*.py"):
+        nodes = ast.walk(ast.parse(path.read_text()))
+        modules = {node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)}
+        if path.name != "snakemake.py":
+            assert not any(name.startswith("snakemake") for name in modules), path
+        if path.parent.name == "engine":
+            ours = {name for name in modules if name.startswith("suppmapp")}
+            assert all(".engine" in name for name in ours - {"suppmapp.errors"}), path
