@@ -4,7 +4,7 @@ READY := .venv/.ready
 # Other people's data, for the benchmark: a folder that holds the collection `mazurkas` and more.
 COLLECTIONS ?= ../shared/data
 
-.PHONY: run setup test test-all lint bench lock
+.PHONY: run setup test test-all test-oldest lint bench lock
 
 run: $(READY)
 	$(BIN)/snakemake
@@ -16,6 +16,13 @@ test: $(READY)
 
 test-all: test
 	$(BIN)/pytest -n logical -m slow
+
+# Checks the lower bounds in pyproject.toml.
+test-oldest: $(READY)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
+	$(BIN)/uv pip install --quiet --python .venv/oldest/bin/python --resolution lowest-direct \
+		-e ".[audio]" "pytest>=8" "hypothesis>=6.100"
+	.venv/oldest/bin/pytest tests/cli tests/pipeline/test_engine.py tests/reading/test_reported.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -9,7 +9,10 @@ from pathlib import Path
 def choose_cache() -> None:
     """Numba refuses to run if it can write neither beside the code nor in the user's cache."""
     home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
-    usual = [Path(__file__).with_name("__pycache__"), *([home / "numba"] if home.is_absolute() else [])]
+    usual = [
+        Path(__file__).with_name("__pycache__"),
+        *([home / "numba"] if home.is_absolute() else []),
+    ]
     if "NUMBA_CACHE_DIR" in os.environ or any(map(_can_write, usual)):
         return
     folder = Path(".suppmapp/numba").absolute()

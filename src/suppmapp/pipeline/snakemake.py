@@ -21,6 +21,7 @@ _NOISE = re.compile(
     r"|Rules claiming more|Group jobs: inactive|Assuming unrestricted|Building DAG|Elapsed time"
     r"|Warning: the following .* rule result |.*\n*Rules with missing metadata: result\s*$",
 )
+_SAID_LATER = "RuleException", "Shutting down", "Exiting because", "WorkflowError:\nAt least one"
 _UNSUPPORTED = {
     "summary": "`suppmapp status` lists what is stale, and why",
     "list_changes": "`suppmapp status` lists what is stale, and why",
@@ -117,9 +118,7 @@ class Host:
             return False
         if event == "job_finished":
             return not any(f"(Rule: {name})" in text for name in (*self._ours, "all"))
-        return not (
-            _NOISE.match(text) or (text.startswith("RuleException") and self._hides_error())
-        )
+        return not (_NOISE.match(text) or (text.startswith(_SAID_LATER) and self._hides_error()))
 
 
 def _refusing(action: Callable[..., Any], advice: str) -> Callable[..., Any]:
