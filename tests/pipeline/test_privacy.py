@@ -59,9 +59,12 @@ def test_strays_are_neither_published_nor_deleted(tmp_path, age, released):
     study.run("git", "add", "--", *(set(study.contents(".")) & {"Snakefile", "config.yaml"}))
     study.run("git", "add", "dvc.yaml", ".gitignore", ".dvcignore", ".dvc", "profiles")
     study.run("git", "commit", "--message", "start")
-    scatter(study, STRAYS)
+    # DVC follows a released dvc.yaml until today's code has run once, and so clears `results`.
+    early = [path for path in STRAYS if age == "new" or not path.startswith("results")]
+    scatter(study, early)
     study.run("dvc", "exp", "run")
-    assert_at_home(study, STRAYS)
+    assert_at_home(study, early)
+    scatter(study, STRAYS)
 
     study.write("NOTES.md", "for everyone")
     study.run("git", "add", "NOTES.md")
@@ -70,6 +73,7 @@ def test_strays_are_neither_published_nor_deleted(tmp_path, age, released):
     assert "Left out: data/.env, data/.private/diary.txt, data/originals.zip" in said
     assert "Left out: todo.txt" in said
     assert study.run("git", "show", "HEAD:NOTES.md") == "for everyone"
+    assert score(0).encode() in study.contents("../storage").values()
 
     later = "data/studies/later.pdf", "results/studies/sdm/later.txt", "results/studies/later.csv"
     scatter(study, later)
@@ -124,8 +128,9 @@ def test_a_workspace_built_by_the_release_opens_and_runs(tmp_path, released):
 
     study.environment = today
     scatter(study, STRAYS)
+    assert "studies: 5 pieces, 4 of them in 2 groups" in study.snakemake()
     study.run(*EXPERIMENT)
-    assert "studies: 5 pieces, 4 of them in 2 groups" in study.run("suppmapp", "share", "-m", "new")
+    study.run("suppmapp", "share", "-m", "new")
     assert_at_home(study, STRAYS)
     assert not (study / "rescued").exists()
     assert {suppmapp.provenance(path)["format"] for path in old if path.exists()} == {2}

@@ -154,6 +154,8 @@ def _commit(outs: dict[str, list[str]]) -> None:
     files = [file for file in outs if outs[file]]
     try:
         with Repo() as repo:
+            if unseen := set(files) - {stage.relpath for stage in repo.index.stages}:
+                raise InputError("is hidden by .gitignore, so DVC would not push it", min(unseen))
             for file in files:
                 repo.commit(file, force=True, relink=False)
     except DvcException as error:

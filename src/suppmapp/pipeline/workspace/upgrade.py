@@ -13,7 +13,8 @@ from suppmapp.pipeline.workspace.programs import git
 _IGNORED = {
     ".gitignore": (
         *(".snakemake/", f"{SCRATCH}/", "dvc_plots/", "/results", f"/{RESCUED}"),
-        *("/data/*", "!/data/*.dvc", "!/data/.gitkeep", "/methods/*/*.csv", "/methods/*/*.npz"),
+        # DVC takes /data/* to match the folder itself, and then overlooks the .dvc files in it.
+        *("/data/?*", "!/data/*.dvc", "!/data/.gitkeep", "/methods/*/*.csv", "/methods/*/*.npz"),
     ),
     ".dvcignore": ("__pycache__", ".DS_Store", "*.suppmapp-partial"),
 }
