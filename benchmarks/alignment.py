@@ -17,7 +17,8 @@ from suppmapp.arrays import Floats, Ints
 from suppmapp.options.alignment import AlignmentOptions
 from suppmapp.representations.fingerprint import fingerprint, fingerprint_distances
 from suppmapp.representations.harmony import harmony, harmony_distances
-from suppmapp.versions.alignment.align import align, alignment_distance, prepare
+from suppmapp.versions.alignment.align import align, alignment_distance
+from suppmapp.versions.alignment.features import prepare
 from suppmapp.versions.ranking import Ranking, rank, rank_pairs
 from suppmapp.versions.scores import mutual_neighbours, score_versions
 from suppmapp.versions.works import group_works

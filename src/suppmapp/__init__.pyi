@@ -52,7 +52,8 @@ from .representations.supp import Supp as Supp
 from .transformer import MappTransformer as MappTransformer
 from .versions.alignment.align import Alignment as Alignment
 from .versions.alignment.align import align as align
-from .versions.alignment.align import prepare as prepare
+from .versions.alignment.features import Prepared as Prepared
+from .versions.alignment.features import prepare as prepare
 from .versions.distances.diagrams import diagram_distance as diagram_distance
 from .versions.distances.hierarchies import hierarchy_distance as hierarchy_distance
 from .versions.distances.hierarchies import subhierarchy_distance as subhierarchy_distance

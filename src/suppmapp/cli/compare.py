@@ -6,7 +6,7 @@ from suppmapp.cli.terminal import printable, say, say_json, say_table
 from suppmapp.options.alignment import AlignmentOptions
 from suppmapp.piece import Piece
 from suppmapp.representations.fingerprint import fingerprint, fingerprint_distances
-from suppmapp.versions.alignment.align import align, prepare
+from suppmapp.versions.alignment.align import align
 
 
 def compare_pieces(
@@ -19,7 +19,7 @@ def compare_pieces(
     shingle: int,
     threshold: float,
 ) -> None:
-    alignment = align(*(prepare(piece.chroma) for piece in pieces))
+    alignment = align(*pieces)
     limit = options.max_distance
     is_version = bool(alignment.distance <= limit)
     prints = [fingerprint(piece.chroma)[None] for piece in pieces]
@@ -42,6 +42,7 @@ def compare_pieces(
             {
                 "versions": is_version,
                 "distances": {"alignment": float(alignment.distance), "structure": structure},
+                "basis": alignment.basis,
                 "transposition": int(alignment.transposition),
                 "passages": [
                     {"first": here.span(*a)._asdict(), "second": there.span(*b)._asdict()}
@@ -55,6 +56,8 @@ def compare_pieces(
         f"Alignment distance: {alignment.distance:.3f} (versions up to {limit})",
         f"Structure distance: {'none' if structure is None else f'{structure:.3f}'}",
     )
+    if alignment.basis == "chords":
+        say("Only chords were compared, and different tunes may share their chords.")
     if is_version:
         say(f"Transposition: {alignment.transposition:+d} semitones", "")
         say_table(names, [(here.words(*a), there.words(*b)) for a, b in passages])

@@ -13,7 +13,7 @@ from suppmapp.repeats.sdm import self_dissimilarity
 from suppmapp.representations.diagrams import snl_diagram
 from suppmapp.representations.mapp import mapp
 from suppmapp.representations.supp import Supp
-from suppmapp.versions.alignment.align import align, prepare
+from suppmapp.versions.alignment.align import align
 
 
 def overview(
@@ -78,7 +78,7 @@ def comparison(
     longest = max(axes[name].get_ylim()[1] for name in "ab")
     for name in "ab":
         axes[name].set_ylim(0, longest)
-    alignment = align(prepare(first.chroma), prepare(second.chroma))
+    alignment = align(first, second)
     panels.plot_alignment(alignment, first, second, ax=axes["e"])
     axes["e"].set_title(f"Alignment, at distance {alignment.distance:.2f}")
     return figure

@@ -7,10 +7,8 @@ than the width of a frequency bin.
 import numpy as np
 
 from suppmapp.arrays import Floats
+from suppmapp.reading.audio.pitches import RATE, WINDOW
 
-RATE = 8000
-WINDOW = 2048
-HOP = 800
 # Fifths of a semitone, kept until the tuning of the whole recording is known.
 FINE_BINS = 60
 # A peak counts by as much as it exceeds this multiple of the geometric mean of the bins around it.
@@ -22,15 +20,15 @@ WEAKEST_PEAK = 5e-6
 # Below 1, so that inner voices count and timbre counts less.
 COMPRESSION = 0.7
 # A bell over MIDI pitch plays down rumble and high partials.
-# Each has a centre, a spread and a power of the peaks' heights.
-VOICES = ((66, 14, COMPRESSION), (40, 7, COMPRESSION), (70, 9, 1.5))
+CENTRE_PITCH = 66
+PITCH_SPREAD = 14
 SILENCE_DB = 60
 
 
 def tuned(fine: Floats) -> Floats:
-    """Fold (3, FINE_BINS, frames) into (3, 12, frames), around the recording's own tuning."""
+    """Fold (FINE_BINS, frames) into (12, frames), around the recording's own tuning."""
     semitones = np.arange(FINE_BINS) * 12 / FINE_BINS
-    tuning = np.angle(fine[0].sum(axis=1) @ np.exp(2j * np.pi * semitones)) / (2 * np.pi)
+    tuning = np.angle(fine.sum(axis=1) @ np.exp(2j * np.pi * semitones)) / (2 * np.pi)
     distances = (semitones - tuning - np.arange(12)[:, None] + 6) % 12 - 6
     return np.where(np.abs(distances) < 0.5, np.cos(np.pi * distances) ** 2, 0) @ fine
 
@@ -45,10 +43,11 @@ def normalise_steps(chroma: Floats) -> Floats:
 
 
 def fine_chroma(magnitudes: Floats) -> Floats:
-    """Turn (frames, frequencies) into (3, FINE_BINS, frames): all, bass and melody."""
+    """Turn (frames, frequencies) into (FINE_BINS, frames)."""
     logs = np.log(magnitudes + WEAKEST_PEAK / 1000)
     span = 2 * NEIGHBOURS + 1
-    running = np.pad(logs, ((0, 0), (NEIGHBOURS + 1, NEIGHBOURS)), mode="reflect").cumsum(axis=1)
+    running = np.pad(logs, ((0, 0), (NEIGHBOURS + 1, NEIGHBOURS)), mode="reflect")
+    running = running.cumsum(axis=1, dtype=float)
     floor = PROMINENCE * np.exp((running[:, span:] - running[:, :-span]) / span)
     weakest = np.maximum(WEAKEST_SHARE * magnitudes.max(axis=1, keepdims=True), WEAKEST_PEAK)
     is_peak = magnitudes > np.maximum(floor, weakest)
@@ -59,12 +58,10 @@ def fine_chroma(magnitudes: Floats) -> Floats:
     # A parabola through three bins gives the frequency and height between them.
     below, peak, above = (logs[frames, bins + side] for side in (-1, 0, 1))
     offsets = 0.5 * (below - above) / ((below - peak) + (above - peak))
-    heights = np.exp(peak - 0.25 * (below - above) * offsets) - floor[frames, bins]
+    heights = (np.exp(peak - 0.25 * (below - above) * offsets) - floor[frames, bins]).clip(min=0)
     pitches = 69 + 12 * np.log2((bins + offsets) * RATE / WINDOW / 440)
     rows = np.rint(pitches * FINE_BINS / 12).astype(np.int64) % FINE_BINS
     count = len(magnitudes)
-    weights = (
-        heights**power * np.exp(-0.5 * ((pitches - at) / by) ** 2) for at, by, power in VOICES
-    )
-    sums = [np.bincount(rows * count + frames, voice, FINE_BINS * count) for voice in weights]
-    return np.array(sums, np.float32).reshape(len(VOICES), FINE_BINS, count)
+    weights = heights**COMPRESSION * np.exp(-0.5 * ((pitches - CENTRE_PITCH) / PITCH_SPREAD) ** 2)
+    sums = np.bincount(rows * count + frames, weights, FINE_BINS * count)
+    return sums.astype(np.float32).reshape(FINE_BINS, count)

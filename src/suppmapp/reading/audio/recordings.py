@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from suppmapp.arrays import Floats
+from suppmapp.arrays import Floats, Ints
 from suppmapp.options.reading import ReadingOptions
 from suppmapp.piece import Piece
-from suppmapp.reading.audio import chroma, timbre
+from suppmapp.reading.audio import chroma, pitches, timbre, voices
 from suppmapp.reading.audio.stream import Recording
 from suppmapp.reading.steps import MFCC_SECONDS, average_frames, choose_timeline
 from suppmapp.timeline import Timeline
@@ -23,13 +23,14 @@ DYNAMIC_RANGE_DB = 80
 
 def read(path: Path, *, beats: Timeline | None, options: ReadingOptions) -> Piece:
     """Read a recording as chroma, with the strongest pitch class of each step at 1."""
-    recording = Recording(path, rate=chroma.RATE)
-    silence = np.zeros((0, chroma.WINDOW // 2 + 1))
-    spectra = chain([silence], recording.spectra(window=chroma.WINDOW, hop=chroma.HOP))
-    blocks = [(chroma.fine_chroma(block), timbre.band_power(block)) for block in spectra]
-    fine, power = (np.concatenate(kind, axis=-1) for kind in zip(*blocks, strict=True))
+    recording = Recording(path, rate=pitches.RATE)
+    nothing = np.zeros((0, pitches.WINDOW), np.float32)
+    windows = chain([nothing], recording.windows(window=pitches.WINDOW, hop=pitches.HOP))
+    blocks = zip(*map(_analysed, windows), strict=True)
+    fine, power, spectra = (np.concatenate(kind) for kind in blocks)
+    fine, power = fine.T, power.T
     duration = recording.duration
-    frame_edges = np.append(np.arange(power.shape[1]) * chroma.HOP / chroma.RATE, duration)
+    frame_edges = np.append(np.arange(power.shape[1]) * pitches.HOP / pitches.RATE, duration)
     timeline = choose_timeline(duration, path, beats=beats, frame_seconds=options.frame_seconds)
     if beats is None and options.steps == "beats":
         from suppmapp.reading.audio.beats import beats_from_recording
@@ -39,7 +40,9 @@ def read(path: Path, *, beats: Timeline | None, options: ReadingOptions) -> Piec
     def on_steps(frames: Floats) -> Floats:
         return average_frames(frames, frame_edges, timeline.edges)
 
-    whole, bass, melody = (chroma.normalise_steps(on_steps(one)) for one in chroma.tuned(fine))
+    whole = chroma.normalise_steps(on_steps(chroma.tuned(fine)))
+    heard = voices.hear(pitches.in_tune(spectra))
+    melody, bass = (on_steps(voice) * whole.any(axis=0) for voice in heard)
     return Piece.on(
         timeline,
         whole,
@@ -49,6 +52,13 @@ def read(path: Path, *, beats: Timeline | None, options: ReadingOptions) -> Piec
         timbre=on_steps(timbre.cepstra(power)).astype(np.float32),
         level=timbre.levels(on_steps(power.sum(axis=0, keepdims=True))[0]),
     )
+
+
+def _analysed(frames: Floats) -> tuple[Floats, Floats, Ints]:
+    """Return the fine chroma, the power in bands and the pitch spectra, each with a row a frame."""
+    spectra = pitches.magnitudes(frames)
+    fine, power = chroma.fine_chroma(spectra), timbre.band_power(spectra)
+    return fine.T, power.T, pitches.pitch_spectra(frames, spectra)
 
 
 def read_mfcc(path: Path) -> Floats:

@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from suppmapp.arrays import Floats
 from suppmapp.errors import InputError, LimitError
+from suppmapp.reading.audio.pitches import magnitudes
 
 MAX_HOURS = 6
 MAX_CHANNELS = 64
@@ -45,17 +46,16 @@ class Recording:
         return (remark,) if _lacks_its_end(self.path) else ()
 
     def spectra(self, *, window: int, hop: int) -> Iterator[Floats]:
-        """Yield blocks of magnitudes, (frames, window // 2 + 1); a full-scale sine peaks at 1.
+        """Yield the `magnitudes` of each block of `windows`."""
+        return map(magnitudes, self.windows(window=window, hop=hop))
+
+    def windows(self, *, window: int, hop: int) -> Iterator[Floats]:
+        """Yield blocks of (frames, window) samples.
 
         Frame i is centred on the samples from `i * hop` to `(i + 1) * hop`.
         """
-        taper = np.hanning(window + 1)[:-1] * 4 / window
-        pending = np.zeros((window - hop) // 2)
+        pending = np.zeros((window - hop) // 2, np.float32)
         samples = 0
-
-        def transform(signal: Floats) -> Floats:
-            return np.abs(np.fft.rfft(sliding_window_view(signal, window)[::hop] * taper))
-
         for block in self._blocks():
             samples += len(block)
             if samples > MAX_HOURS * 3600 * self.rate:
@@ -64,13 +64,13 @@ class Recording:
                 raise InputError("holds samples that are not numbers", self.path)
             pending = np.concatenate([pending, block])
             if len(pending) >= window:
-                magnitudes = transform(pending)
-                pending = pending[len(magnitudes) * hop :]
-                yield magnitudes
+                frames = sliding_window_view(pending, window)[::hop]
+                pending = pending[len(frames) * hop :]
+                yield frames
         self.duration = samples / self.rate
         pending = np.pad(pending, (0, (window + hop) // 2 - 1))
         if len(pending) >= window:
-            yield transform(pending)
+            yield sliding_window_view(pending, window)[::hop]
 
     def _blocks(self) -> Iterator[Floats]:
         def form(frame: av.AudioFrame) -> tuple[int, str, str]:

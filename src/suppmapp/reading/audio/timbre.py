@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from suppmapp.arrays import Floats
-from suppmapp.reading.audio.chroma import RATE, WINDOW
+from suppmapp.reading.audio.pitches import RATE, WINDOW
 
 BANDS = 40
 COEFFICIENTS = 13

@@ -1,8 +1,7 @@
-"""The compiled core of `alignment`: pooling steps into cells, and the best path through them.
+"""The compiled core of `alignment`: pooling cells, and the best paths through their similarities.
 
-Cells are float32 (dimensions, cells). A path gives each cell of one piece, a row, at most one cell
-of the other, a column. Scores are integers, so a path can be traced back by exact comparison and
-the inner loop vectorises.
+Cells hold whole numbers and scores are integers. So a matrix product is exact in any order, a
+path can be traced back by comparing scores, and the inner loops vectorise.
 """
 
 from typing import NamedTuple
@@ -12,128 +11,127 @@ from numba import njit
 
 from suppmapp.arrays import Floats, Ints
 
-UNIT = 4096
-IMPOSSIBLE = -(2**29)
+# The length of a pooled cell, and the similarity of two equal ones.
+LENGTH = 256
+UNIT = LENGTH**2
+IMPOSSIBLE = -(2**30)
 
 
 class Costs(NamedTuple):
     """What a path pays, in units of cosine similarity."""
 
-    cell: float  # For each row that it takes: only greater similarity is a gain.
-    bend: float  # For staying in a column or skipping one, as the tempo varies.
-    start: float  # For beginning a passage, in any column.
+    cell: float  # For each pair of cells that it takes: only greater similarity is a gain.
+    bend: float  # For skipping a row or a column, as the tempo varies.
+    start: float  # For each passage after the first, which may begin anywhere and in any key.
 
 
 @njit(cache=True)
-def pool(sums: Floats, width: float, count: int, floor: float) -> Floats:
-    """Return `count` means of `width` steps each, from (dimensions, steps + 1) running sums.
-
-    They are scaled to length 1, but those shorter than `floor` stay short in proportion.
-    """
-    dimensions, edges = sums.shape
-    cells = np.empty((dimensions, count), dtype=np.float32)
-    before = np.zeros(dimensions)
-    for cell in range(count):
-        edge = min((cell + 1) * width, edges - 1)
-        step = min(int(edge), edges - 2)
-        square = 0.0
+def pool(cells: Floats, count: int) -> Floats:
+    """Return the sums of `count` equal stretches of (cells, dimensions), each of length LENGTH."""
+    size, dimensions = cells.shape
+    pooled = np.zeros((count, dimensions), np.float32)
+    for place in range(count):
+        start, end, out = place * size / count, (place + 1) * size / count, pooled[place]
+        for cell in range(int(start), min(int(np.ceil(end)), size)):
+            share, row = np.float32(min(end, cell + 1) - max(start, cell)), cells[cell]
+            for k in range(dimensions):
+                out[k] += share * row[k]
+        square = np.float32(1e-6)
         for k in range(dimensions):
-            total = sums[k, step] + (edge - step) * (sums[k, step + 1] - sums[k, step])
-            cells[k, cell] = total - before[k]
-            square += (total - before[k]) ** 2
-            before[k] = total
-        scale = 1 / max(np.sqrt(square), floor * width)
+            square += out[k] * out[k]
+        scale = np.float32(LENGTH) / np.sqrt(square)
         for k in range(dimensions):
-            cells[k, cell] *= scale
-    return cells
+            out[k] = np.rint(out[k] * scale)
+    return pooled
 
 
 @njit(cache=True)
-def best_path(
-    rows: Floats, columns: Floats, costs: Costs, min_lag: int
-) -> tuple[Ints, Ints, Floats]:
-    """Cover the rows with the passages of the columns that gain most in all.
+def best_passages(similarities: Floats, costs: Costs) -> Floats:
+    """Return the gain of the best single passage in each key of (rows, columns, keys)."""
+    rows, columns, keys = similarities.shape
+    cell, bend = np.int32(costs.cell * UNIT), np.int32(costs.bend * UNIT)
+    size = columns * keys
+    scores, tops = np.zeros((3, size + 2 * keys), np.int32), np.zeros(size, np.int32)
+    for row in range(rows):
+        here, wide, gains = (
+            scores[row % 3, 2 * keys :],
+            scores[(row + 2) % 3],
+            similarities[row].ravel(),
+        )
+        straight, tall = wide[keys:], scores[(row + 1) % 3, keys:]
+        for j in range(size):
+            # The casts keep Numba from widening to 64 bits, which would halve the speed.
+            before = max(straight[j], np.int32(max(wide[j], tall[j]) - bend))
+            score = max(np.int32(before + np.int32(gains[j]) - cell), np.int32(0))
+            here[j] = score
+            tops[j] = max(tops[j], score)
+    best = np.zeros(keys)
+    for column in range(columns):
+        for key in range(keys):
+            best[key] = max(best[key], tops[column * keys + key] / UNIT)
+    return best
 
-    Passages may come in any order and use a column many times, as repeats do. With a positive
-    `min_lag`, a row takes only columns at least that far before it.
+
+@njit(cache=True)
+def best_cover(similarities: Floats, costs: Costs) -> tuple[Ints, Floats]:
+    """Cover the rows of (keys, rows, columns) with the passages that gain most in all.
+
+    Passages may come in any order and use a column many times, as repeats do.
 
     Returns:
-        For each row: its column; its passage, numbered from 1 for the last; and its gain after
-        the costs of cell and bend. Outside passages these are -1, 0 and 0.
+        The path as (cells, 4) passage, key, row and column, by rising row; and what each of its
+        cells gains after all costs.
     """
-    scores, best = _fill(rows, columns, 0, costs, min_lag)
-    bend, start = int(costs.bend * UNIT), int(costs.start * UNIT)
-    count = rows.shape[1]
-    path = np.full(count, -1)
-    passages = np.zeros(count, dtype=np.int64)
-    gains = np.zeros(count)
-    column = -1
-    passage = 0
-    for row in range(count - 1, -1, -1):
-        if column < 0:
-            if best[row + 1] == best[row]:
-                continue
-            column = 0
-            while scores[row + 1, column + 2] != best[row + 1]:
-                column += 1
-            passage += 1
-        path[row], passages[row] = column, passage
-        score = scores[row + 1, column + 2]
-        skipped, straight, stayed = (
-            scores[row, column],
-            scores[row, column + 1],
-            scores[row, column + 2],
-        )
-        bent, fresh = max(skipped, stayed) - bend, best[row] - start
-        if straight >= max(bent, fresh):
-            score -= straight
-            column -= 1
-        elif bent >= fresh:
-            score -= bent + bend
-            column -= 2 if skipped >= stayed else 0
-        else:
-            score -= fresh
-            column = -1
-        gains[row] = score / UNIT
-    return path, passages, gains
-
-
-@njit(cache=True)
-def mean_gain(a: Floats, b: Floats, shift: int, costs: Costs) -> float:
-    """Return the gain per row of the best paths both ways, with a raised by `shift` dimensions."""
-    forth = _fill(a, b, shift, costs, 0)[1][-1] / a.shape[1]
-    back = _fill(b, a, -shift, costs, 0)[1][-1] / b.shape[1]
-    return (forth + back) / (2 * UNIT)
-
-
-@njit(cache=True)
-def _fill(
-    rows: Floats, columns: Floats, shift: int, costs: Costs, min_lag: int
-) -> tuple[Ints, Ints]:
-    """Return the best score that ends at [row + 1, column + 2], and the best up to [row + 1]."""
-    dimensions, count = rows.shape
-    width = columns.shape[1]
+    keys, rows, columns = similarities.shape
     cell, bend = np.int32(costs.cell * UNIT), np.int32(costs.bend * UNIT)
-    scores = np.full((count + 1, width + 2), IMPOSSIBLE, dtype=np.int32)
-    best = np.zeros(count + 1, dtype=np.int32)
-    similarities = np.empty(width, dtype=np.float32)
-    for row in range(count):
-        allowed = min(row + 1 - min_lag, width) if min_lag else width
-        for j in range(allowed):
-            similarities[j] = 0
-        for k in range(dimensions):
-            value = rows[k, row] * np.float32(UNIT)
-            other = columns[(k + shift) % dimensions]
-            for j in range(allowed):
-                similarities[j] += value * other[j]
-        # The casts keep Numba from widening to 64 bits, which would halve the speed.
-        above, here = scores[row], scores[row + 1]
+    start = np.int32(costs.start * UNIT)
+    # The best score that ends at [key, row + 2, column + 2], and anywhere before [row].
+    scores = np.empty((keys, rows + 2, columns + 2), np.int32)
+    scores[:, :2] = IMPOSSIBLE
+    scores[:, :, :2] = IMPOSSIBLE
+    best = np.zeros(rows + 1, np.int32)
+    for row in range(rows):
         top = best[row]
-        fresh = np.int32(top - int(costs.start * UNIT))
-        for j in range(allowed):
-            bent = np.int32(max(above[j], above[j + 2]) - bend)
-            score = np.int32(max(above[j + 1], bent, fresh) + np.int32(similarities[j]) - cell)
-            here[j + 2] = score
-            top = max(top, score)
+        fresh = max(np.int32(top - start), np.int32(0))
+        for key in range(keys):
+            here, wide, gains = (
+                scores[key, row + 2, 2:],
+                scores[key, row + 1],
+                similarities[key, row],
+            )
+            straight, tall = wide[1:], scores[key, row, 1:]
+            for j in range(columns):
+                before = max(straight[j], np.int32(max(wide[j], tall[j]) - bend), fresh)
+                score = np.int32(before + np.int32(gains[j]) - cell)
+                here[j] = score
+                top = max(top, score)
         best[row + 1] = top
-    return scores, best
+
+    path, gained = np.empty((rows, 4), np.int64), np.empty(rows)
+    place, passage, row = rows, 0, rows
+    while best[row] > (start if passage else 0):
+        while best[row - 1] == best[row]:
+            row -= 1
+        end = np.argmax(scores[:, row + 1].copy().ravel())
+        key, row, column = end // (columns + 2), row - 1, end % (columns + 2) - 2
+        while True:
+            place -= 1
+            path[place, 0], path[place, 1], path[place, 2], path[place, 3] = (
+                passage,
+                key,
+                row,
+                column,
+            )
+            straight = scores[key, row + 1, column + 1]
+            wide, tall = scores[key, row + 1, column], scores[key, row, column + 1]
+            bent, fresh = max(wide, tall) - bend, max(np.int32(best[row] - start), np.int32(0))
+            gain = similarities[key, row, column] - cell
+            if fresh >= max(straight, bent):
+                gained[place] = (gain - (start if fresh else 0)) / UNIT
+                break
+            gained[place] = (gain - (bend if bent > straight else 0)) / UNIT
+            row -= 2 if bent > straight and tall > wide else 1
+            column -= 2 if bent > straight and tall <= wide else 1
+        passage += 1
+    path[place:, 0] = passage - 1 - path[place:, 0]
+    return path[place:], gained[place:]

@@ -9,7 +9,8 @@ import numpy as np
 from suppmapp.pipeline.engine.reuse import earlier, item_keys, load
 from suppmapp.pipeline.engine.task import Task
 from suppmapp.pipeline.steps.versions.rank import places_now, ranking_of
-from suppmapp.versions.alignment.align import align, alignment_distance, prepare
+from suppmapp.versions.alignment.align import align, alignment_distance
+from suppmapp.versions.alignment.features import prepare
 from suppmapp.versions.ranking import rank_pairs
 
 _PREPARED_AT_ONCE = 16_384
@@ -76,4 +77,4 @@ def find_passages(pieces: list[Task], ranking: Task, *, max_distance: float) -> 
 
 
 def _preparer(pieces: list[Task]) -> Callable[[int], Any]:
-    return lru_cache(_PREPARED_AT_ONCE)(lambda place: prepare(load(pieces[place]).chroma))
+    return lru_cache(_PREPARED_AT_ONCE)(lambda place: prepare(load(pieces[place])))

@@ -1,0 +1,1 @@
+"""Training the network that hears melody and bass, on music made up for the purpose."""

@@ -1,0 +1,58 @@
+"""A recording's spectrum on a scale of pitch, three bins to a semitone, in one byte a bin."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from suppmapp.arrays import Floats, Ints
+
+RATE = 8000
+HOP = 800
+# The long window parts low notes. The short one, taken twice a frame, follows a singer's vibrato.
+WINDOW = 2048
+SHORT_WINDOW = 640
+LOWEST = 27
+SEMITONES = 80
+# One more bin at each end leaves room to correct the tuning.
+PITCHES = LOWEST + np.arange(-2, 3 * SEMITONES) / 3
+# A byte covers this range below the frame's strongest bin.
+RANGE_DB = 64
+# Weaker than this on the absolute scale is the dither of 16-bit silence.
+WEAKEST = 5e-6
+
+
+def magnitudes(frames: Floats) -> Floats:
+    """Return the spectra of (..., samples) frames; a full-scale sine peaks at 1."""
+    size = frames.shape[-1]
+    taper = (np.hanning(size + 1)[:-1] * 4 / size).astype(np.float32)
+    return np.abs(np.fft.rfft(frames * taper))
+
+
+def pitch_spectra(frames: Floats, spectra: Floats) -> Ints:
+    """Turn (frames, WINDOW) samples and their `magnitudes` into uint8 (frames, 3, PITCHES)."""
+    first = (WINDOW - SHORT_WINDOW - HOP // 2) // 2
+    halves = sliding_window_view(frames, SHORT_WINDOW, axis=1)[:, first :: HOP // 2][:, :2]
+    short = magnitudes(halves).reshape(-1, SHORT_WINDOW // 2 + 1) @ _bank(SHORT_WINDOW)
+    both = np.hstack([spectra @ _bank(WINDOW), short.reshape(len(frames), 2 * len(PITCHES))])
+    shares = both / np.maximum(both.max(axis=1, keepdims=True), WEAKEST)
+    decibels = 20 * np.log10(np.maximum(shares, 10 ** (-RANGE_DB / 20)))
+    return np.rint(255 + decibels * (255 / RANGE_DB)).astype(np.uint8).reshape(-1, 3, len(PITCHES))
+
+
+def in_tune(spectra: Ints) -> Ints:
+    """Return the (frames, 3, 3 * SEMITONES) bins that lie around the recording's own semitones."""
+    middle = (PITCHES > 50) & (PITCHES < 95)
+    mean = spectra[:, 0].sum(axis=0, dtype=float)
+    peaks = -np.diff(mean, 2, prepend=0, append=0)[middle]
+    shift = round(3 * np.angle(peaks @ np.exp(2j * np.pi * PITCHES[middle])) / (2 * np.pi))
+    return spectra[:, :, 1 + np.clip(shift, -1, 1) :][:, :, : 3 * SEMITONES]
+
+
+@cache
+def _bank(window: int) -> Floats:
+    hertz = np.fft.rfftfreq(window, 1 / RATE)
+    centres = 440 * 2 ** ((PITCHES - 69) / 12)
+    widths = np.maximum(centres * (2 ** (1 / 36) - 1), hertz[1])
+    bank = np.maximum(1 - np.abs(hertz[:, None] - centres) / widths, 0)
+    return (bank / np.sqrt(bank.sum(axis=0))).astype(np.float32)

@@ -1,0 +1,108 @@
+"""How strongly two pieces, taken alone, are shown to be versions of each other.
+
+Evidence is what their best passages gain, over what unrelated pieces like them gain at most.
+From 1 upwards they are versions. Identical music gives infinity.
+"""
+
+from math import exp, inf, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from suppmapp.arrays import Floats, Ints
+from suppmapp.versions.alignment.features import Kind, Prepared
+from suppmapp.versions.alignment.match import Match, comparable, match
+from suppmapp.versions.alignment.paths import UNIT, Costs, best_cover
+
+
+class Standard(NamedTuple):
+    """What is asked of a match. The less there is to compare, the more alike is all music."""
+
+    cell: float  # The cosine above which a pair of cells is a gain,
+    spreads: float  # or this many standard deviations of all their cosines, if that is more.
+    gain: float  # The gain that makes two pieces of `USUAL_CELLS` versions.
+    growth: float  # That gain grows with this power of the length,
+    drag: float  # and by e to this multiple of the cosine between neighbouring cells.
+
+
+# Set on real versions and non-versions of each kind; see docs/methods/alignment.md.
+STANDARDS: dict[Kind, Standard] = {
+    "recording": Standard(0.19, 0.0, 12.5, 0.3, 2.4),
+    "solo": Standard(0.32, 0.0, 20.0, 0.3, 2.4),
+    "notes": Standard(0.3, 0.0, 20.0, 0.3, 2.4),
+    "tune": Standard(0.35, 0.0, 72.0, 0.8, 0.0),
+    "chroma": Standard(0.3, 1.1, 16.5, 0.3, 2.4),
+    "chords": Standard(0.4, 0.0, 24.0, 0.3, 2.4),
+}
+USUAL_CELLS = 400
+USUAL_COSINE = 0.4
+LEAST_COSINE = 0.3
+BEND = 0.15
+# A further passage, elsewhere or in another key, pays this share of the standard's gain.
+FURTHER_PASSAGE = 0.9
+# A piece that repeats itself gives chance many tries at the same music.
+REPETITION = 0.35
+_ROUGHEST_FIRST: tuple[Kind, ...] = "chords", "chroma", "recording", "tune", "solo", "notes"
+# The distance of evidence 1 is 0.78.
+_STEEPNESS = 1 / 0.78 - 1
+
+
+def evidence(a: Prepared, b: Prepared) -> float:
+    """Return the evidence for a pair. It is the same to the last bit in either order."""
+    if a.digest and a.digest == b.digest:
+        return inf
+    if not comparable(a, b):
+        return 0.0
+    a, b = sorted((a, b), key=order)
+    return weigh(a, b, match(a, b))
+
+
+def order(piece: Prepared) -> tuple[float, str, bytes]:
+    """Sort a pair by this, the longer first, to make a result independent of their order."""
+    voices = piece.harmony, piece.bass, piece.melody, piece.contour
+    return -piece.pulses, piece.kind, b"".join(one.tobytes() for one in voices if one is not None)
+
+
+def basis(a: Prepared, b: Prepared) -> Kind:
+    """Return what a pair is compared on: the less exact of what the two offer."""
+    kinds = {a.kind, b.kind}
+    if "chords" in kinds and len(kinds) > 1:
+        return "chroma"
+    return next(kind for kind in _ROUGHEST_FIRST if kind in kinds)
+
+
+def least_cosine(standard: Standard, found: Match) -> float:
+    """Return the cosine above which a pair of cells counts for a match."""
+    sample = found.similarities[0, ::3, ::3].astype(float)
+    spread = sqrt(np.vdot(sample, sample) / max(np.count_nonzero(sample), 1)) / UNIT
+    return max(standard.cell, standard.spreads * spread)
+
+
+def weigh(a: Prepared, b: Prepared, found: Match) -> float:
+    """Return the evidence in a match that has a as its rows."""
+    standard = STANDARDS[basis(a, b)]
+    rows, columns = len(found.rows), len(found.columns)
+    cosine = (_next_cosine(found.rows) + _next_cosine(found.columns)) / 2
+    needed = standard.gain * (sqrt(rows * columns) / USUAL_CELLS) ** standard.growth
+    needed *= exp(standard.drag * (max(cosine, LEAST_COSINE) - USUAL_COSINE))
+    needed /= float(a.novelty.mean() * b.novelty.mean() / 255**2) ** REPETITION
+    cell = least_cosine(standard, found)
+    # Where neighbouring cells are unalike, each bend is a fresh try at a chance match.
+    costs = Costs(cell, max(BEND, cell * (1 - 2 * cosine)), FURTHER_PASSAGE * needed)
+    path, gains = best_cover(found.similarities, costs)
+    novelty = np.sqrt(_novelty(a, path[:, 2], rows) * _novelty(b, path[:, 3], columns))
+    return max(float((gains * novelty).sum()) / needed, 0.0)
+
+
+def to_distance(evidence: Floats | float) -> Floats:
+    """Turn evidence into a distance: 1 for none, 0.78 for just enough, 0 for identical music."""
+    return np.asarray(1 / (1 + _STEEPNESS * np.square(evidence)))
+
+
+def _novelty(piece: Prepared, cells: Ints, count: int) -> Floats:
+    return piece.novelty[cells * len(piece.novelty) // count] / 255
+
+
+def _next_cosine(cells: Floats) -> float:
+    exact = cells.astype(float)
+    return float(np.vdot(exact[1:], exact[:-1]) / max(np.vdot(exact, exact), 1))
