@@ -40,7 +40,8 @@ mapp:
   resolution: 200
 
 alignment:
-  harmony_candidates: 20 # the shortlist; raise it for works with more versions than this
+  pairs: 40000 # all pairs are aligned up to this many (283 pieces); beyond, about this many
+  harmony_candidates: 20 # and at least this many for each piece
   structure_candidates: 5
   max_distance: 0.78 # versions are at most this far apart; lower it for fewer false alarms
 

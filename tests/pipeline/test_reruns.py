@@ -9,7 +9,15 @@ from workspaces import Workspace, score
 
 SHEET = "data/studies/pieces.csv"
 SWEPT = {"sdm", "hierarchies", "snl", "mapp"}
-EVERY_STAGE = SWEPT | {"chroma", "novelty", "fingerprints", "harmony", "form", "pictures"}
+EVERY_STAGE = SWEPT | {
+    "chroma",
+    "novelty",
+    "fingerprints",
+    "harmony",
+    "prepared",
+    "form",
+    "pictures",
+}
 EVERY_PIECE = {"a1", "a2", "b1", "b2", "c1"}
 slow = pytest.mark.slow
 

@@ -75,7 +75,7 @@ def test_an_excerpt_is_placed():
 
 
 @pytest.mark.parametrize("tempi", [(70, 140), (120, 30), (120, 200), (40, 160)])
-@pytest.mark.parametrize("piece", [music(0), melody(0, 32)], ids=["piece", "tune"])
+@pytest.mark.parametrize("piece", [music(0), melody(0, 40)], ids=["piece", "tune"])
 def test_tempo_and_a_repeat_at_once(piece, tempi):
     a, b = framed(piece, tempi[0]), framed(np.tile(piece, 2), tempi[1])
     assert aligned(a, np.roll(b, 4, axis=0)).distance < VERDICT

@@ -3,11 +3,10 @@
 
 
 rule rank_alignment:
-    """Aligns the harmony of two pieces in any key and tempo, and can say that there is no version."""
+    """Aligns melody, bass and harmony in any key and tempo, and can say that there is no version."""
     input:
-        reads("chroma"),
-        harmony=reads("rank_harmony"),
-        structure=reads("rank_structure"),
+        reads("shortlist"),
+        reads("alignments"),
     output:
         writes("results/{collection}/distances/alignment.npz"),
     log:
@@ -16,11 +15,67 @@ rule rank_alignment:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.alignment:rank_shortlists",
+        call="suppmapp.pipeline.steps.versions.alignment:rank_alignments",
         method=Method("alignment", limit=setting("alignment", "max_distance")),
+        ids=sheet("id"),
+    run:
+        plan.run(output, log)
+
+
+rule alignments:
+    """The evidence for each pair of the shortlist, taken alone."""
+    input:
+        reads("prepared"),
+        reads("shortlist"),
+    output:
+        writes("results/{collection}/alignments/{part}.npz"),
+    log:
+        ".suppmapp/logs/alignments/{job}.log",
+    priority: 2
+    resources:
+        **COMPARISON,
+    params:
+        call="suppmapp.pipeline.steps.versions.alignment:weigh_pairs",
+    run:
+        plan.run(output, log)
+
+
+rule shortlist:
+    """The pairs to align: all of them, if that is cheap."""
+    input:
+        reads("prepared"),
+        harmony=reads("index_harmony"),
+        structure=reads("rank_structure"),
+    output:
+        writes("results/{collection}/index/shortlist.npz"),
+    log:
+        ".suppmapp/logs/shortlist/{job}.log",
+    priority: 2
+    resources:
+        **COMPARISON,
+    params:
+        call="suppmapp.pipeline.steps.versions.alignment:shortlist",
         by_harmony=setting("alignment", "harmony_candidates"),
         by_structure=setting("alignment", "structure_candidates"),
+        budget=setting("alignment", "pairs"),
         ids=sheet("id"),
+    run:
+        plan.run(output, log)
+
+
+rule prepared:
+    """The piece's harmony, bass and melody, as they are aligned."""
+    input:
+        reads("chroma"),
+    output:
+        writes("results/{collection}/prepared/{piece}.npz"),
+    log:
+        ".suppmapp/logs/prepared/{job}.log",
+    priority: 1
+    resources:
+        **SHARD,
+    params:
+        call="suppmapp.versions.alignment.features:prepare",
     run:
         plan.run(output, log)
 
@@ -28,7 +83,7 @@ rule rank_alignment:
 rule passages:
     """What corresponds between confirmed versions."""
     input:
-        reads("chroma"),
+        reads("prepared"),
         reads("rank_alignment"),
     output:
         writes("results/{collection}/distances/passages.npz"),
@@ -93,27 +148,6 @@ rule index_harmony:
         **COMPARISON,
     params:
         call="suppmapp.pipeline.steps.versions.rank:index",
-        ids=sheet("id"),
-    run:
-        plan.run(output, log)
-
-
-rule rank_harmony:
-    """One half of the shortlist."""
-    input:
-        reads("harmony"),
-        index=reads("index_harmony"),
-    output:
-        writes("results/{collection}/distances/harmony.npz"),
-    log:
-        ".suppmapp/logs/rank_harmony/{job}.log",
-    priority: 2
-    resources:
-        **COMPARISON,
-    params:
-        call="suppmapp.pipeline.steps.versions.rank:by_vectors",
-        distances=function("suppmapp.representations.harmony:harmony_distances"),
-        depth=ranking_depth(setting("alignment", "harmony_candidates")),
         ids=sheet("id"),
     run:
         plan.run(output, log)

@@ -10,14 +10,17 @@ class AlignmentOptions:
     """Which pairs are aligned, and which of them count as versions.
 
     Attributes:
-        harmony_candidates: How many of a piece's nearest by harmony are aligned with it.
+        harmony_candidates: How many of a piece's nearest by harmony are aligned with it, at least.
         structure_candidates: How many of its nearest by structure are.
         max_distance: Two pieces are versions up to this distance, between 0 and 1.
+        pairs: All pairs are aligned if there are at most this many. Otherwise the shortlists by
+            harmony grow until they hold about this many.
     """
 
     harmony_candidates: int = 20
     structure_candidates: int = 5
     max_distance: float = 0.78
+    pairs: int = 40_000
 
     def __post_init__(self) -> None:
         counts = (self.harmony_candidates, self.structure_candidates)
@@ -25,4 +28,5 @@ class AlignmentOptions:
             min(counts) >= 0 and max(counts) > 0,
             "harmony_candidates and structure_candidates must be at least 0, and one above 0",
         )
+        require(self.pairs >= 0, "pairs must be at least 0")
         require(0 <= self.max_distance < 1, "max_distance must be at least 0 and below 1")

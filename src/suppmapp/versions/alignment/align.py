@@ -13,14 +13,15 @@ from suppmapp.versions.alignment.evidence import (
     evidence,
     least_cosine,
     order,
-    to_distance,
 )
 from suppmapp.versions.alignment.features import Kind, Prepared, prepare
 from suppmapp.versions.alignment.lines import PITCH_CLASSES
-from suppmapp.versions.alignment.match import MATCH_CELLS, comparable, match
+from suppmapp.versions.alignment.match import comparable, match
 from suppmapp.versions.alignment.paths import UNIT, Costs, best_cover
+from suppmapp.versions.alignment.scale import to_distance
 
 # Long pieces get up to MAX_CELLS along each side, to stay within STEPS_PER_CELL.
+MIN_CELLS = 512
 MAX_CELLS = 1536
 STEPS_PER_CELL = 4
 # A modulation may concern a small part, so any key that gains this share of the first is tried.
@@ -78,7 +79,7 @@ def alignment_distance(a: Prepared, b: Prepared) -> float:
 
 def _passages(a: Prepared, b: Prepared) -> tuple[int, Ints]:
     """Cover each piece with passages of the other. Return the main shift, and (k, 4) steps."""
-    cells = min(max(sqrt(a.steps * b.steps) / STEPS_PER_CELL, MATCH_CELLS), MAX_CELLS)
+    cells = min(max(sqrt(a.steps * b.steps) / STEPS_PER_CELL, MIN_CELLS), MAX_CELLS)
     found = match(a, b, cells=cells, rival_key=RIVAL_KEY)
     least = least_cosine(STANDARDS[basis(a, b)], found)
     path, _ = best_cover(found.similarities, Costs(least, BEND, start=cells))

@@ -43,8 +43,6 @@ FURTHER_PASSAGE = 0.9
 # A piece that repeats itself gives chance many tries at the same music.
 REPETITION = 0.35
 _ROUGHEST_FIRST: tuple[Kind, ...] = "chords", "chroma", "recording", "tune", "solo", "notes"
-# The distance of evidence 1 is 0.78.
-_STEEPNESS = 1 / 0.78 - 1
 
 
 def evidence(a: Prepared, b: Prepared) -> float:
@@ -92,11 +90,6 @@ def weigh(a: Prepared, b: Prepared, found: Match) -> float:
     path, gains = best_cover(found.similarities, costs)
     novelty = np.sqrt(_novelty(a, path[:, 2], rows) * _novelty(b, path[:, 3], columns))
     return max(float((gains * novelty).sum()) / needed, 0.0)
-
-
-def to_distance(evidence: Floats | float) -> Floats:
-    """Turn evidence into a distance: 1 for none, 0.78 for just enough, 0 for identical music."""
-    return np.asarray(1 / (1 + _STEEPNESS * np.square(evidence)))
 
 
 def _novelty(piece: Prepared, cells: Ints, count: int) -> Floats:

@@ -15,8 +15,10 @@ from suppmapp.versions.alignment.paths import Costs, best_passages, pool
 WEIGHTS = {"harmony": 1.0, "bass": 0.7, "melody": 1.2, "contour": 2.4}
 # Cells along each piece in the search for the tempo, in that for the key, and in the match.
 TEMPO_CELLS = 56
-KEY_CELLS = 208
-MATCH_CELLS = 512
+KEY_CELLS = 128
+MATCH_CELLS = 384
+# The match of two recordings can be faint, and takes this many times as many cells to find.
+FINER = 1.5
 SEARCH = Costs(cell=0.25, bend=0.2, start=0.0)
 # Besides equal pulses, one piece may be this much longer than the other, as when it takes repeats.
 # Paths bend enough to bridge the gaps. Such a tempo must beat equal pulses by a margin.
@@ -55,7 +57,7 @@ def match(
     b: Prepared,
     *,
     ratios: Sequence[float] | None = None,
-    cells: float = MATCH_CELLS,
+    cells: float | None = None,
     rival_key: float = RIVAL_KEY,
 ) -> Match:
     """Find the tempo and the keys in which two `comparable` pieces agree best.
@@ -87,10 +89,11 @@ def match(
     if others:
         gains = [HANDICAP * search(other, TEMPO_CELLS).max() for other in others]
         ratio = others[np.argmax(gains)] if max(gains) > search(ratio, TEMPO_CELLS).max() else ratio
-    by_key = search(ratio, KEY_CELLS)
+    finer = FINER if "recording" in (a.kind, b.kind) else 1
+    by_key = search(ratio, finer * KEY_CELLS)
     shifts = np.argsort(-by_key, kind="stable")[:KEYS]
     shifts = shifts[by_key[shifts] >= rival_key * by_key.max()]
-    rows, columns = pooled(ratio, cells)
+    rows, columns = pooled(ratio, cells or finer * MATCH_CELLS)
     return Match(rows, columns, shifts, rows @ np.ascontiguousarray(columns.T)[lowered[shifts]])
 
 
