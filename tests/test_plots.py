@@ -57,7 +57,7 @@ def test_a_letter_has_one_colour_in_every_lane_and_no_other_has_it():
     fine = Sections(np.arange(13.0), tuple("LKJIHGFEDCBA"))
     coarse = Sections(np.array([0.0, 6, 12]), ("A", "B'"))
     ax = plots.plot_form(Form(coarse, fine, coarse), ax=axes())
-    fills = [bar.get_facecolor() for bar in ax.patches]
+    fills = [tuple(fill) for lane in ax.collections for fill in lane.get_facecolor()]
     assert len(set(fills[:12])) == 12
     assert fills[12:14] == [fills[11], fills[10]]
 

@@ -1,11 +1,11 @@
 """What all plots share: colours, and time axes in the piece's own bars or seconds."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.ticker import FixedLocator, MaxNLocator
-from scipy.interpolate import make_interp_spline
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.piece import Piece
@@ -15,6 +15,7 @@ from suppmapp.timeline import minutes
 COLOURS = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442"
 
 _MOST_TICKS = 5
+_FAR = 1e6
 _TIME_STRIDES = 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1200, 3600, 7200, 36_000, np.inf
 
 
@@ -41,11 +42,11 @@ def label_time(axis: Axis, piece: Piece | None, suffix: str = "") -> None:
 
 
 def _space_by_seconds(axis: Axis, seconds: Floats) -> None:
-    steps = np.arange(len(seconds))
-    # Straight lines between the edges, which go on beyond the ends.
-    to_seconds = make_interp_spline(steps, seconds, k=1)
-    rising = np.diff(seconds, prepend=-np.inf) > 0
-    to_steps = make_interp_spline(seconds[rising], steps[rising], k=1)
+    # Beyond the ends, which the view may pass, a step lasts a second.
+    steps = np.r_[-_FAR, np.arange(len(seconds)), len(seconds) + _FAR]
+    edges = np.r_[seconds[0] - _FAR, seconds, seconds[-1] + _FAR]
+    to_seconds = partial(np.interp, xp=steps, fp=edges)
+    to_steps = partial(np.interp, xp=edges, fp=steps)
     ax: Any = axis.axes
     set_scale = ax.set_xscale if axis is ax.xaxis else ax.set_yscale
     set_scale("function", functions=(to_seconds, to_steps))

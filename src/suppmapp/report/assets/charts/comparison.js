@@ -25,7 +25,7 @@ export function harmonyFigure(a, b, alignment) {
     : "Unrelated pieces share chords too, so diagonals here do not make them versions.";
   return figure(
     "Harmony",
-    `Colour is like harmony${moved}. ${meaning}`,
+    `Colour is where the two sound alike${moved}. ${meaning}`,
     framed({ name: "Harmony", across, up, marks }),
     rampLegend("unlike", "alike"),
   );

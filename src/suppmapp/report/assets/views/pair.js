@@ -68,7 +68,7 @@ function verdict(a, b, alignment) {
     apart == null
       ? `Method ${judge.name} has neither among the other’s nearest`
       : `Method ${judge.name} puts them at a distance of ${distance(apart)}`;
-  const measured = `${found}, and confirms versions up to ${judge.limit}.`;
+  const measured = `${found}, and calls pieces versions ${alignment ? "" : "only "}up to ${judge.limit}.`;
   if (alignment) return ["Found as versions", measured];
   if (inOneGroup(a, b)) {
     const chain = " They are in one group because other versions link them.";
