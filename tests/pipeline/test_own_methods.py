@@ -32,7 +32,7 @@ def add_rules(workspace, text):
 @slow
 def test_the_manuals_method_is_swept_scored_queried_and_cached(built):
     built.write("methods/steps.py", source := block("own-methods.md", "py"))
-    built.run("bash", "-c", block("own-methods.md", "text"))
+    built.run("bash", "-c", block("own-methods.md", "sh"))
     labels = ["histogram", "steps@lag=1", "steps@lag=2", "steps@lag=4"]
     assert table(built, "covers.csv").method.tolist() == labels
     assert len(table(built, "differences.csv")) == 6
