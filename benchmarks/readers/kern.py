@@ -1,10 +1,11 @@
 """Compare the notes of the **kern reader with Verovio's, as written and with no repeats.
 
-Usage: python -m benchmarks.readers.kern COLLECTIONS_DIR
+Usage: python -m benchmarks.readers.kern FILE...
 """
 
+import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -15,7 +16,6 @@ import verovio
 from suppmapp.reading.notation.humdrum import kern
 from suppmapp.reading.notation.humdrum import spines as humdrum
 
-COLLECTIONS = ("mazurkas", "mozart", "editions")
 MEI = "{http://www.music-encoding.org/ns/mei}"
 ID = "{http://www.w3.org/XML/1998/namespace}id"
 NATURALS = dict(zip("cdefgab", (0, 2, 4, 5, 7, 9, 11), strict=True))
@@ -24,6 +24,7 @@ NATURALS = dict(zip("cdefgab", (0, 2, 4, 5, 7, 9, 11), strict=True))
 class Note(NamedTuple):
     """Times are in quarter notes, to three places."""
 
+    line: int
     onset: float
     length: float
     pitch_class: int
@@ -47,7 +48,12 @@ def verovio_notes(path: Path) -> Counter[Note]:
     onsets = {name: event["qstamp"] for event in timemap for name in event.get("on", [])}
     ends = {name: event["qstamp"] for event in timemap for name in event.get("off", [])}
     names = onsets.keys() & pitches.keys()
-    return _count([(onsets[name], ends[name] - onsets[name], pitches[name]) for name in names])
+    return _count([(_line(name), onsets[name], ends[name] - onsets[name], pitches[name]) for name in names])
+
+
+def _line(name: str) -> int:
+    """Verovio names a note after its line and field, as in `note-L12F2`."""
+    return int(re.search(r"L(\d+)|$", name)[1] or 0)
 
 
 def _shifts_time(element: ElementTree.Element) -> bool:
@@ -63,10 +69,24 @@ def _pitch_class(note: ElementTree.Element) -> int:
     return (NATURALS[marks["pname"]] + shift) % 12
 
 
+class _Tracing(humdrum._Parser):
+    """Keeps the line on which each note stands."""
+
+    found: list[tuple]
+
+    def _sound(self, tokens: list[str]) -> None:
+        before = len(self.notes)
+        super()._sound(tokens)
+        for onset, length, pitch, _ in np.reshape(self.notes[before:], (-1, 4)):
+            self.found.append((self.line, onset, length, pitch % 12))
+
+
 def our_notes(path: Path) -> Counter[Note]:
     """Return the notes that the **kern reader finds."""
-    notes = humdrum.written_score(path, {"**kern": kern.read_token}).notes
-    return _count([(onset, length, pitch % 12) for onset, length, pitch, _ in notes])
+    parser = _Tracing({"**kern": kern.read_token}, path, None)
+    parser.found = []
+    parser.read(path.read_text(encoding="utf-8-sig", errors="replace"))
+    return _count(parser.found)
 
 
 def _count(notes) -> Counter[Note]:

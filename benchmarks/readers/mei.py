@@ -22,6 +22,7 @@ CAUSES = {
     "[not(@dur or @grace or parent::chord)]",
     "a bar rest among notes": ".//layer[mRest or mSpace][count(*) > 1]",
     "a variant or deletion": ".//app | .//del",
+    "drums": "preceding::*[@shape='perc' or @clef.shape='perc']",
 }
 SPELLING = etree.XPath(
     "ancestor::*[local-name() = 'staff' or local-name() = 'mdiv']/@n"
@@ -36,6 +37,9 @@ def verovio_bars(path: Path) -> list[Counter]:
     etree.strip_elements(root, "{*}arpeg", "{*}expansion", "{*}incip")
     for grace in root.xpath("//*[@grace]"):
         grace.getparent().remove(grace)
+    # Or a staff would take the transposition of the one above it.
+    for staff in root.iterfind(".//{*}score/{*}scoreDef//{*}staffDef"):
+        staff.set("trans.semi", staff.get("trans.semi", "0"))
     for i, element in enumerate(root.iter("{*}note", "{*}measure")):
         element.set(markup.ID, element.get(markup.ID, f"unnamed{i}"))
     verovio.enableLog(verovio.LOG_OFF)
@@ -81,8 +85,11 @@ def causes(path: Path) -> Counter[str]:
         own = Counter(rounded(*note[:3]) for note in bar.notes)
         if own == other:
             found["agree"] += 1
-        elif sorted(n[:2] for n in own.elements()) == sorted(n[:2] for n in other.elements()):
-            found["pitch"] += 1
+        elif own.total() == other.total() and all(
+            (*note[:2], (note[2] + 1) % 12) in own or (*note[:2], (note[2] - 1) % 12) in own
+            for note in other - own
+        ):
+            found["an accidental left to the key or bar"] += 1
         else:
             known = (cause for cause, xpath in CAUSES.items() if measure.xpath(xpath))
             found[next(known, f"bar {measure.get('n')}")] += 1

@@ -78,6 +78,10 @@ CASES = {
         [f"<fTrem>{n('c', 2)}{n('e', 2)}</fTrem>", f"<bTrem>{n('d', 2)}</bTrem>"],
         "C E D D",
     ),
+    "spaces without a length": (
+        [f"<space/>{C}", f"<space/>{n('d', 8)}<space/><space/>"],
+        "- C D -",
+    ),
     "a grace note": ([n("b", 8, 'grace="acc"') + C + D], "C D"),
     "a cue note": ([n("b", 4, 'cue="true"') + D], "B D"),
     "a correction": ([f"<choice><sic>{E}</sic><corr>{C}</corr></choice><del>{E}</del>{D}"], "C D"),

@@ -3,6 +3,7 @@
 Verovio is given the layers alone, with every length that a file may leave unsaid written out.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from copy import deepcopy
@@ -51,6 +52,8 @@ def time_events(measures: Sequence[Element], staves: Sequence[dict[str, Staff]])
         etree.SubElement(group, "staffDef", n=str(n), lines="5")
         current, earlier = -1, "4"
         for i, event in line:
+            if _is_unsized(event, staves[i][staff]):
+                continue
             if i != current:
                 layer = etree.SubElement(etree.SubElement(bars[i], "staff", n=str(n)), "layer")
                 current = i
@@ -80,7 +83,44 @@ def time_events(measures: Sequence[Element], staves: Sequence[dict[str, Staff]])
     for index, (i, event) in enumerate(named):
         if (onset := onsets.get(f"e{index}")) is not None:
             times[event] = onset - starts.setdefault(i, onset), ends[f"e{index}"] - onset
+    for measure, settings in zip(measures, staves, strict=True):
+        if measure.find(".//space") is not None:
+            _fill_spaces(measure, settings, times, is_first=measure is measures[0])
     return times
+
+
+def _is_unsized(event: Element, staff: Staff) -> bool:
+    if event.tag != "space" or staff.duration or "dur" in event.attrib:
+        return False
+    return not (staff.ppq and "dur.ppq" in event.attrib)
+
+
+def _fill_spaces(
+    measure: Element, staves: dict[str, Staff], times: Times, *, is_first: bool
+) -> None:
+    """Share what a layer lacks of its bar among its spaces without a length."""
+    open_layers, full = [], 0.0
+    for (n, _), layer in layers(measure).items():
+        events = [e for e in layer.iter(*_EVENTS) if e in times or _is_unsized(e, staves[n])]
+        end = max((sum(times[event]) for event in events if event in times), default=0.0)
+        if count := sum(event not in times for event in events):
+            open_layers.append((events, end, count, staves[n].meter))
+        else:
+            full = max(full, end)
+    for events, end, count, meter in open_layers:
+        # The other layers may make a short bar, or may merely stop early.
+        is_short = full and (is_first or measure.get("metcon") == "false" or not meter)
+        length = max(full if is_short else meter, end)
+        share = (length - end) / count
+        if share and count > 1 and events[-1] not in times:
+            share = 2.0 ** round(math.log2(share))  # The last space takes up the difference.
+        delay = 0.0
+        for event in events:
+            if event in times:
+                times[event] = times[event][0] + delay, times[event][1]
+            else:
+                delay += share
+        times.setdefault(events[-1], (0.0, length))
 
 
 def with_bars(score: Element) -> Element:

@@ -49,7 +49,10 @@ def read(path: Path, *, repeats: Repeats = "play", tune: str | None = None) -> P
         ]
     titles = root.xpath("meiHead/fileDesc/titleStmt/title[1]//text()[not(ancestor::titlePart)]")
     title = " ".join("".join(titles).split())
-    return perform(assemble(lines, title=title, remarks=cut_overfull(lines)), order)
+    remarks = cut_overfull(lines)
+    if root.xpath("//body//space[not(@dur or @dur.ppq)]") and not root.xpath("//@dur.default"):
+        remarks.append("spaces without a length are taken to fill their bars")
+    return perform(assemble(lines, title=title, remarks=remarks), order)
 
 
 def movements(root: Element) -> Iterator[list[Element]]:
