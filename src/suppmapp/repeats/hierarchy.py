@@ -40,11 +40,15 @@ def aligned_hierarchy(
 
 def hierarchy_from_sdm(sdm: Sdm) -> Hierarchy:
     """Return the aligned hierarchy of a thresholded self-dissimilarity matrix."""
-    pairs = _pairs(sdm.runs.astype(np.int64))
-    first, second, lengths = pairs[np.argsort(-pairs[:, 2])].T.copy()
+    pairs = _pairs(sdm.runs.astype(np.int32, copy=False))
+    # NumPy sorts numbers of 16 bits in linear time.
+    shortfall = (sdm.width - pairs[:, 2]).astype(np.min_scalar_type(sdm.width))
+    pairs = pairs.take(shortfall.argsort(kind="stable"), axis=0)
     span = sdm.width + 1
-    stretches = np.unique(np.concatenate([lengths * span + first, lengths * span + second]))
-    edges, symbols = essential_symbols(first, second, lengths, stretches, sdm.width)
+    sides = (pairs[:, 2:] * np.int64(span) + pairs[:, :2]).ravel()
+    sides.sort()
+    stretches = np.append(sides[:1], sides[1:][sides[1:] != sides[:-1]])
+    edges, symbols = essential_symbols(pairs, stretches, sdm.width)
     repeats = repeated_strings(edges, symbols, MAX_REPEATS)
     if len(repeats) > MAX_REPEATS:
         raise LimitError(

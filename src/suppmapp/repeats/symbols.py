@@ -8,6 +8,9 @@ from numba import njit
 
 from suppmapp.arrays import Bools, Ints
 
+# Retired pairs are taken in growing batches, until the groups at stake are seen to overlap.
+_FIRST_BATCH = 64
+
 
 @njit(cache=True)
 def _root(parents: Ints, node: int) -> int:
@@ -25,7 +28,8 @@ def _join(parents: Ints, one: int, other: int) -> None:
 
 
 @njit(cache=True)
-def _first_at_least(ordered: Ints, low: int, high: int, value: int) -> int:
+def _first_at_least(ordered: Ints, value: int) -> int:
+    low, high = 0, len(ordered)
     while low < high:
         middle = (low + high) // 2
         if ordered[middle] < value:
@@ -36,14 +40,19 @@ def _first_at_least(ordered: Ints, low: int, high: int, value: int) -> int:
 
 
 @njit(cache=True)
-def _merge_groups(
-    groups: Ints, length: int, classes: Ints, cuts: Bools, last: Ints, dropped: Bools
-) -> None:
-    """Cut at the members of each group free of overlaps, and make their steps equivalent."""
+def _find_overlaps(groups: Ints, length: int, last: Ints, dropped: Bools) -> None:
+    """Note at each group's leader its last member, and whether any two members overlap."""
     for start in range(len(groups)):
         leader = groups[start] = groups[groups[start]]
         dropped[leader] = leader != start and (dropped[leader] or start - last[leader] < length)
         last[leader] = start
+
+
+@njit(cache=True)
+def _merge_groups(
+    groups: Ints, length: int, classes: Ints, cuts: Bools, last: Ints, dropped: Bools
+) -> None:
+    """Cut at the members of each group free of overlaps, and make their steps equivalent."""
     for start in range(len(groups)):
         leader = groups[start]
         if not dropped[leader] and last[leader] != leader:
@@ -72,48 +81,125 @@ def _spread_cuts(classes: Ints, cuts: Bools) -> None:
 
 
 @njit(cache=True)
-def essential_symbols(
-    first: Ints, second: Ints, lengths: Ints, stretches: Ints, width: int
-) -> tuple[Ints, Ints]:
+def _join_parts(
+    pairs: Ints, length: int, starts: Ints, shortest: Ints, groups: Ints
+) -> None:
+    """Group the parts of this length into which the stretches cut the pairs, longest first.
+
+    `starts` are those of the stretches of this length.
+    """
+    for pair in range(len(pairs)):
+        rest = pairs[pair, 2] - length
+        if rest < 0:
+            return
+        for turn in range(2):
+            side, twin = np.int64(pairs[pair, turn]), np.int64(pairs[pair, 1 - turn])
+            if shortest[0, side + length] <= rest:  # the part before a stretch
+                _join(groups, side, twin)
+            if shortest[1, side + rest] <= rest:  # the part after one
+                _join(groups, side + rest, twin + rest)
+            for index in range(_first_at_least(starts, side), len(starts)):
+                offset = starts[index] - side
+                if offset > rest:
+                    break
+                if groups[side + offset] != groups[twin + offset]:  # the stretch itself
+                    _join(groups, side + offset, twin + offset)
+
+
+@njit(cache=True)
+def _retire(
+    pairs: Ints, live: int, shortest: Ints, classes: Ints, cuts: Bools, reach: Ints
+) -> int:
+    """Move the pairs that can add nothing behind the `live` ones, and return how many stay.
+
+    Such a pair's sides are equivalent step by step, and cut wherever a stretch starts or ends.
+    `reach` tells for each step the furthest end of a retired side that covers it.
+    """
+    span = len(cuts)
+    uncut = np.zeros(span + 1, np.int64)
+    for edge in range(span):
+        is_end = min(shortest[0, edge], shortest[1, edge]) < span
+        uncut[edge + 1] = uncut[edge] + (is_end and not cuts[edge])
+    retired = np.empty((live, 3), np.int32)
+    kept = count = 0
+    for pair in range(live):
+        first, second, length = pairs[pair, 0], pairs[pair, 1], pairs[pair, 2]
+        alike = 0
+        if uncut[first + length + 1] + uncut[second + length + 1] == uncut[first] + uncut[second]:
+            while alike < length and classes[first + alike] == classes[second + alike]:
+                alike += 1
+        if alike < length:
+            pairs[kept, 0], pairs[kept, 1], pairs[kept, 2] = first, second, length
+            kept += 1
+        else:
+            retired[count, 0], retired[count, 1], retired[count, 2] = first, second, length
+            count += 1
+            reach[first] = max(reach[first], first + length)
+            reach[second] = max(reach[second], second + length)
+    # Merge them with those retired earlier, so that these too stay longest first.
+    new, old = 0, live
+    for place in range(kept, len(pairs)):
+        if new == count:
+            break
+        is_new = old == len(pairs) or retired[new, 2] >= pairs[old, 2]
+        for column in range(3):
+            pairs[place, column] = retired[new, column] if is_new else pairs[old, column]
+        new, old = new + is_new, old + (not is_new)
+    for step in range(1, len(reach)):
+        reach[step] = max(reach[step], reach[step - 1])
+    return kept
+
+
+@njit(cache=True)
+def essential_symbols(pairs: Ints, stretches: Ints, width: int) -> tuple[Ints, Ints]:
     """Return the edges of the essential components, and the symbol between each two edges.
 
-    Pairs come longest first. `stretches` holds their distinct sides, sorted, each as
-    length * (width + 1) + start. Completed pairs are made and grouped one length at a time and
-    never stored, since a loop has millions of them.
+    `pairs` is (first, second, length), longest first, and is reordered. `stretches` holds their
+    distinct sides, sorted, each as length * (width + 1) + start. Completed pairs are made and
+    grouped one length at a time and never stored, since a loop has millions of them.
+
+    In a drone or a loop, the first lengths settle nearly everything. The retired pairs then matter
+    only where they may bring an overlap into the group of a live one.
     """
     span = width + 1
-    shortest_from, shortest_to = np.empty(span, np.int64), np.empty(span, np.int64)
+    shortest = np.empty((2, span), np.int64)  # The shortest stretch from each edge, and to it.
     groups, classes = np.empty(width, np.int64), np.empty(width, np.int64)
     for step in range(span):
-        shortest_from[step] = shortest_to[step] = span
+        shortest[0, step] = shortest[1, step] = span
     for step in range(width):
         groups[step] = classes[step] = step
+    starts = np.empty(len(stretches), np.int64)
     for index in range(len(stretches) - 1, -1, -1):
-        length, start = stretches[index] // span, stretches[index] % span
-        shortest_from[start] = shortest_to[start + length] = length
+        length, starts[index] = stretches[index] // span, stretches[index] % span
+        shortest[0, starts[index]] = shortest[1, starts[index] + length] = length
     cuts, dropped = np.zeros(span, np.bool_), np.zeros(width, np.bool_)
-    last = np.empty(width, np.int64)
+    last, reach, at_stake = np.zeros(width, np.int64), np.zeros(width, np.int64), groups.copy()
     cuts[0] = cuts[width] = True
 
-    high = 0
-    for length in range(1, lengths[0] + 1 if len(lengths) else 0):
-        low, high = high, _first_at_least(stretches, high, len(stretches), (length + 1) * span)
-        for pair in range(len(lengths)):
-            rest = lengths[pair] - length
-            if rest < 0:
-                break
-            for side, twin in ((first[pair], second[pair]), (second[pair], first[pair])):
-                if shortest_from[side + length] <= rest:  # the part before a stretch
-                    _join(groups, side, twin)
-                if shortest_to[side + rest] <= rest:  # the part after one
-                    _join(groups, side + rest, twin + rest)
-                origin = length * span + side
-                for index in range(_first_at_least(stretches, low, high, origin), high):
-                    offset = stretches[index] - origin
-                    if offset > rest:
-                        break
-                    _join(groups, side + offset, twin + offset)  # the stretch itself
+    live, high, length, next_review = len(pairs), 0, np.int64(0), 1
+    while live and length < pairs[0, 2]:
+        length += 1
+        low, high = high, _first_at_least(stretches, (length + 1) * span)
+        _join_parts(pairs[:live], length, starts[low:high], shortest, groups)
+        _find_overlaps(groups, length, last, dropped)
+        count = 0
+        for start in range(width):
+            if reach[start] >= start + length and last[groups[start]] != groups[start]:
+                at_stake[count] = start
+                count += 1
+        done, batch = live, _FIRST_BATCH
+        while count and done < len(pairs) and pairs[done, 2] >= length:
+            if dropped[groups[at_stake[count - 1]]]:
+                count -= 1
+                continue
+            _join_parts(pairs[done : done + batch], length, starts[low:high], shortest, groups)
+            _find_overlaps(groups, length, last, dropped)
+            done, batch = done + batch, 4 * batch
         _merge_groups(groups, length, classes, cuts, last, dropped)
+        if length == next_review:
+            _spread_cuts(classes, cuts)
+            live = _retire(pairs, live, shortest, classes, cuts, reach)
+            next_review += (next_review + 1) // 2
 
     _spread_cuts(classes, cuts)
     edges, symbols = np.empty(span, np.int64), np.empty(width, np.int64)
