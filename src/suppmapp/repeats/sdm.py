@@ -14,6 +14,7 @@ MAX_RUNS = 20_000_000
 
 # Scores give distances that equal a threshold exactly; rounding must not decide those.
 _SLACK = 1e-12
+_TILE = 512
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ def self_dissimilarity(
     require(shingle >= 1 and shingle == int(shingle), "shingle must be a whole number from 1")
     require(0 <= threshold < 1, "threshold must be at least 0 and below 1")
     width = max(values.shape[1] - int(shingle) + 1, 0)
+    if len(values) % 3:
+        values = np.pad(values, ((0, -len(values) % 3), (0, 0)))
     runs = _matching_runs(values, int(shingle), width, 1 - threshold - _SLACK)
     if len(runs) > MAX_RUNS:
         raise LimitError(
@@ -57,47 +60,63 @@ def self_dissimilarity(
     return Sdm(runs, width)
 
 
-@njit(cache=True, inline="always")
-def _shingle_products(values: Floats, lag: int, shingle: int, steps: Floats, out: Floats) -> None:
-    """Put in `out` the dot product of each shingle with the one `lag` steps later."""
-    count = values.shape[1] - lag
+@njit(cache=True)
+def _shingle_products(
+    values: Floats, first: int, lag: int, shingle: int, steps: Floats, out: Floats
+) -> None:
+    """Fill `out` with the dot product of each shingle from `first` on and the one `lag` later."""
+    count = len(out) + shingle - 1
     for step in range(count):
         steps[step] = 0.0
-    for dimension in range(values.shape[0]):
-        early, late = values[dimension], values[dimension, lag:]
+    # Three rows at a time spare two thirds of the stores.
+    for row in range(0, len(values), 3):
+        a, b, c = values[row, first:], values[row + 1, first:], values[row + 2, first:]
+        x, y, z = a[lag:], b[lag:], c[lag:]
         for step in range(count):
-            steps[step] += early[step] * late[step]
+            steps[step] = steps[step] + a[step] * x[step] + b[step] * y[step] + c[step] * z[step]
     # Each window is summed afresh: a running sum would let loud music leak into later silence.
-    for start in range(count - shingle + 1):
+    for start in range(len(out)):
         out[start] = 0.0
-    for offset in range(shingle):
-        shifted = steps[offset:]
-        for start in range(count - shingle + 1):
-            out[start] += shifted[start]
+    for offset in range(0, shingle - 2, 3):
+        a, b, c = steps[offset:], steps[offset + 1 :], steps[offset + 2 :]
+        for start in range(len(out)):
+            out[start] = out[start] + a[start] + b[start] + c[start]
+    for offset in range(shingle - shingle % 3, shingle):
+        a = steps[offset:]
+        for start in range(len(out)):
+            out[start] += a[start]
 
 
 @njit(cache=True)
 def _matching_runs(values: Floats, shingle: int, width: int, least_cosine: float) -> Ints:
-    steps, products, norms = np.empty(values.shape[1]), np.empty(width), np.empty(width)
+    """`values` has a multiple of three rows. The matrix passes by in tiles that fit the cache."""
+    steps, norms = np.empty(values.shape[1]), np.empty(width)
+    products, matches = np.empty(_TILE), np.empty(_TILE, np.bool_)
+    if width:
+        _shingle_products(values, np.int64(0), np.int64(0), shingle, steps, norms)
+    for start in range(width):
+        norms[start] = np.sqrt(norms[start])
+    lengths = np.zeros(width, np.int64)  # Of the run that is open at each lag.
     found = []
-    for lag in range(width):
-        _shingle_products(values, lag, shingle, steps, products)
-        if lag == 0:
-            for start in range(width):
-                norms[start] = np.sqrt(products[start])
-            continue
-        length = 0
-        for start in range(width - lag + 1):
-            if (
-                start < width - lag
-                and products[start] >= least_cosine * norms[start] * norms[start + lag]
-                and products[start] > 0
-            ):
-                length += 1
-            elif length:
-                first = start - length
-                found.append((np.int32(first), np.int32(first + lag), np.int32(length)))
-                length = 0
+    for first in range(0, width, _TILE):
+        for lag in range(1, width - first):
+            count = min(_TILE, width - lag - first)
+            _shingle_products(values, first, lag, shingle, steps, products[:count])
+            early, late, total = norms[first:], norms[first + lag :], 0
+            for i in range(count):
+                is_close = products[i] >= least_cosine * early[i] * late[i]
+                matches[i] = is_close & (products[i] > 0)
+                total += matches[i]
+            length = lengths[lag]
+            # One step past the diagonal's end closes its last run.
+            for i in range(count + (first + count + lag == width) if total or length else 0):
+                if i < count and matches[i]:
+                    length += 1
+                elif length:
+                    start = first + i - length
+                    found.append((np.int32(start), np.int32(start + lag), np.int32(length)))
+                    length = 0
+            lengths[lag] = length
         if len(found) > MAX_RUNS:
             break
     runs = np.empty((len(found), 3), np.int32)
