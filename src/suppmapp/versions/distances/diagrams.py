@@ -1,11 +1,12 @@
 """Exact Wasserstein and bottleneck distances between SE or SNL diagrams."""
 
+import math
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from suppmapp.arrays import Floats
+from suppmapp.arrays import Floats, Ints
 from suppmapp.errors import LimitError, require
 from suppmapp.options.diagram_distance import DiagramDistanceOptions
 from suppmapp.versions.distances.matching import (
@@ -16,6 +17,7 @@ from suppmapp.versions.distances.matching import (
     list_edges,
     match_rows,
 )
+from suppmapp.versions.distances.transport import least_transport
 
 MAX_POINTS = 50_000
 MAX_CLOSE_PAIRS = 30_000_000
@@ -44,50 +46,61 @@ def diagram_distance(
     order = 1.0 if bottleneck else float(options.order)
     norm, to_diagonal = _NORMS[options.ground_norm]
 
-    def with_tolls(diagram: Floats) -> Floats:
-        """Add a column for what each point pays when unmatched."""
-        x, y = diagram.T
-        if kind == "se":
-            to_zero = (y - x) * to_diagonal
-        else:
-            x, to_zero = x * options.time_weight, y
-        require((to_zero >= 0).all(), "a diagram has a point of negative length")
-        return np.column_stack([x, y, (options.unmatched_weight * to_zero) ** order])
+    def tolls(points: Floats) -> Floats:
+        """What each point pays when unmatched."""
+        to_zero = (points[:, 1] - points[:, 0]) * to_diagonal if kind == "se" else points[:, 1]
+        require(to_zero.min(initial=0) >= 0, "a diagram has a point of negative length")
+        return (options.unmatched_weight * to_zero) ** order
 
-    # At order 1 alone, a shared point is always best matched to itself.
-    few, many = map(with_tolls, _in_fixed_order(a, b, drop_shared=order == 1 and not bottleneck))
-    if np.array_equal(few, many):
-        return 0.0
-    if max(len(few), len(many)) > MAX_POINTS:
+    weights = options.time_weight if kind == "snl" else 1.0, 1.0
+    first, second = _points(a) * weights, _points(b) * weights
+    if max(len(first), len(second)) > MAX_POINTS:
+        if np.array_equal(first, second):
+            return 0.0
         raise LimitError(
             f"a diagram has more than the limit of {MAX_POINTS:,} points for matching; "
             "use a lower threshold or a longer shingle"
         )
+    if order == 1 and norm == MANHATTAN and not bottleneck:
+        both = np.concatenate([first, second])
+        ranks = _sorting(both)
+        both, signs = both.take(ranks, axis=0), np.where(ranks < len(first), 1, -1)
+        distance = least_transport(both, signs, tolls(both), MAX_CLOSE_PAIRS)
+        if math.isnan(distance):
+            raise _too_many_pairs()
+        return distance
+
+    # In a fixed order, so that rounding depends on neither the points' nor the diagrams'.
+    ordered = (points[_sorting(points)] for points in (first, second))
+    few, many = (
+        np.column_stack([points, tolls(points)])
+        for points in sorted(ordered, key=lambda points: (len(points), points.tobytes()))
+    )
+    if np.array_equal(few, many):
+        return 0.0
     if bottleneck:
         # If each side can be served within a bound, both can at once (Mendelsohn and Dulmage).
         return max(_largest_cost(few, many, norm), _largest_cost(many, few, norm))
     return _total_cost(few, many, norm, order) ** (1 / order)
 
 
-def _in_fixed_order(a: ArrayLike, b: ArrayLike, *, drop_shared: bool) -> list[Floats]:
-    """Sort the points, and the diagrams by size, so that rounding never depends on their order."""
-    first, second = _as_complex(a), _as_complex(b)
-    points, names = np.unique(np.concatenate([first, second]), return_inverse=True)
-    counts = [
-        np.bincount(part, minlength=len(points))
-        for part in (names[: len(first)], names[len(first) :])
-    ]
-    shared = np.minimum(*counts) if drop_shared else 0
-    diagrams = [points.repeat(count - shared).view(float).reshape(-1, 2) for count in counts]
-    return sorted(diagrams, key=lambda diagram: (len(diagram), diagram.tobytes()))
-
-
-def _as_complex(diagram: ArrayLike) -> np.ndarray:
-    """One number per point, which sorts far faster than a row does."""
+def _points(diagram: ArrayLike) -> Floats:
     points = np.ascontiguousarray(diagram, float)
     require(not points.size or points.shape[1:] == (2,), "a diagram must have shape (points, 2)")
     require(np.isfinite(points).all(), "a diagram must hold finite numbers")
-    return points.ravel().view(complex)
+    return points.reshape(-1, 2)
+
+
+def _sorting(points: Floats) -> Ints:
+    """By x and then y. As one complex number, a point sorts far faster than as a row."""
+    return points.ravel().view(complex).argsort(kind="stable")
+
+
+def _too_many_pairs() -> LimitError:
+    return LimitError(
+        f"two diagrams have more than the limit of {MAX_CLOSE_PAIRS:,} pairs of points close "
+        "enough to match; use a lower threshold, a longer shingle or a lower unmatched_weight"
+    )
 
 
 def _graph(a: Floats, b: Floats, norm: int, order: float) -> Graph:
@@ -95,10 +108,7 @@ def _graph(a: Floats, b: Floats, norm: int, order: float) -> Graph:
     columns, costs = np.empty(room, np.int32), np.empty(room)
     bounds = list_edges(a, b, norm, order, columns, costs)
     if bounds[-1] > room:
-        raise LimitError(
-            f"two diagrams have more than the limit of {MAX_CLOSE_PAIRS:,} pairs of points close "
-            "enough to match; use a lower threshold, a longer shingle or a lower unmatched_weight"
-        )
+        raise _too_many_pairs()
     return Graph(bounds, columns, costs)
 
 
