@@ -6,6 +6,7 @@ from references import hierarchy_of
 from suppmapp import Piece, plots
 from suppmapp.boundaries.form.find import Form
 from suppmapp.piece import Sections
+from suppmapp.plots import figures
 from suppmapp.plots.saving import figure_bytes
 
 
@@ -68,3 +69,11 @@ def test_an_empty_piece_is_drawn_reproducibly(kind, start):
     first, second = (figure_bytes(plots.repeats_to_surface(piece), kind) for _ in range(2))
     assert first.startswith(start)
     assert first == second
+
+
+def test_a_long_piece_says_how_much_of_its_repeats_is_drawn(monkeypatch):
+    monkeypatch.setattr(figures, "MOST_STEPS", 60)
+    piece = Piece(np.tile(np.eye(12), 20), "frames", np.arange(241) / 2)
+    _, chroma, matches, *_ = plots.overview(piece).axes
+    assert matches.get_title("left") == "Matches (SDM)\nof the first 60 steps"
+    assert matches.get_xlim()[1] <= 60 < chroma.get_xlim()[1]

@@ -5,7 +5,7 @@ Usage: python -m benchmarks.readers.kern FILE...
 
 import re
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -48,7 +48,9 @@ def verovio_notes(path: Path) -> Counter[Note]:
     onsets = {name: event["qstamp"] for event in timemap for name in event.get("on", [])}
     ends = {name: event["qstamp"] for event in timemap for name in event.get("off", [])}
     names = onsets.keys() & pitches.keys()
-    return _count([(_line(name), onsets[name], ends[name] - onsets[name], pitches[name]) for name in names])
+    return _count(
+        [(_line(name), onsets[name], ends[name] - onsets[name], pitches[name]) for name in names]
+    )
 
 
 def _line(name: str) -> int:
@@ -93,32 +95,9 @@ def _count(notes) -> Counter[Note]:
     return Counter(Note(*row) for row in (np.asarray(notes) + 1e-5).round(3).tolist())
 
 
-def untimed(notes: Counter[Note]) -> Counter[tuple[float, int]]:
-    """Leave out the onsets, all of which move once a single bar is read longer."""
-    return Counter((note.length, note.pitch_class) for note in notes.elements())
-
-
-def main(collections: Path) -> None:
-    for name in COLLECTIONS:
-        paths = sorted((collections / name).glob("*.krn"))
-        identical = total = agreed = 0
-        for path in paths:
-            ours, theirs = our_notes(path), verovio_notes(path)
-            common = (untimed(ours) & untimed(theirs)).total()
-            identical += ours == theirs
-            total += ours.total()
-            agreed += common
-            if ours != theirs:
-                first = min((ours - theirs) + (theirs - ours)).onset
-                print(
-                    f"  {path.name}: {ours.total() - common} notes only here, "
-                    f"{theirs.total() - common} only in Verovio; first differs at beat {first}"
-                )
-        print(
-            f"{name}: {identical} of {len(paths)} files identical; "
-            f"{agreed:,} of {total:,} notes agree in pitch class and length"
-        )
+def main(paths: list[Path]) -> None:
+    print(sum(our_notes(path) == verovio_notes(path) for path in paths), "identical")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main([Path(name) for name in sys.argv[1:]])

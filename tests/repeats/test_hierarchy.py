@@ -9,6 +9,7 @@ from references import reference_rows, rows_of
 from scipy.spatial.distance import cdist
 
 from suppmapp import LimitError, SuppmappError, aligned_hierarchy
+from suppmapp.repeats.hierarchy import hierarchy_from_sdm
 from suppmapp.repeats.sdm import self_dissimilarity
 
 
@@ -139,3 +140,17 @@ def test_equals_the_published_hierarchies(shared):
         found = aligned_hierarchy(chroma, shingle=shingle, threshold=threshold)
         assert rows_of(found) == expected[name, shingle, threshold]
         assert found.width == widths[name, shingle, threshold]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_noisy_drones_and_loops_equal_the_literal_steps(seed):
+    random = np.random.default_rng(seed)
+    chroma = melody(np.resize(random.integers(3, size=1 + seed % 4), 45))
+    chroma += np.abs(random.normal(0, random.uniform(0.1, 0.16), chroma.shape))
+    sdm = self_dissimilarity(chroma, shingle=2 + seed % 3)
+    assert rows_of(hierarchy_from_sdm(sdm)) == literal_rows(sdm.runs.tolist(), sdm.width)
+
+
+def test_runs_cross_the_tiles_whole():
+    runs = self_dissimilarity(melody(np.resize(range(12), 1100)), shingle=4).runs
+    assert runs[runs[:, 1].argsort()].tolist() == [[0, k, 1097 - k] for k in range(12, 1097, 12)]

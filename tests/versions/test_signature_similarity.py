@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from suppmapp.errors import ParameterError
 from suppmapp.representations.signature import Signature
-from suppmapp.versions.distances.signatures import signature_distance
+from suppmapp.versions.distances.signatures import _gaps, _in_order, signature_distance
 
 patterns = st.lists(st.text("ABCDE", min_size=1, max_size=12), min_size=2, max_size=2)
 
@@ -54,3 +54,14 @@ def test_empty_signatures_and_scales():
 def test_refuses_signatures_of_other_scales():
     with pytest.raises(ParameterError, match="scales"):
         signature_distance(signature_of("AA"), signature_of("AA", "AA"))
+
+
+@given(*[st.text("ABCDE", min_size=1, max_size=40)] * 2)
+def test_the_order_equals_the_plain_recurrence(first, second):
+    x, y = (_gaps(signature_of(text).ids) for text in (first, second))
+    totals = np.zeros((len(first) + 1, len(second) + 1))
+    for i, j in np.ndindex(len(first), len(second)):
+        shares = [min(pair) / max(pair) if any(pair) else 1 for pair in np.c_[x[:, i], y[:, j]]]
+        paired = totals[i, j] + np.mean(shares)
+        totals[i + 1, j + 1] = max(paired, totals[i, j + 1], totals[i + 1, j])
+    assert _in_order(x, y) == totals[-1, -1]

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
 from suppmapp.versions import ranking as ranking_module
+from suppmapp.versions.distances.pairwise import pairwise
 from suppmapp.versions.ranking import rank, rank_matrix, rank_pairs
 from suppmapp.versions.scores import mutual_neighbours, score_versions
 
@@ -114,3 +115,16 @@ def test_works_of_one_two_and_thirteen_versions():
     places = [50, 20, 21, *np.arange(13) / 16]
     scores = scores_of(on_a_line(places), ["alone", "pair", "pair", *["many"] * 13])
     assert (scores.queries, scores.map, scores.top1) == (15, 1, 1)
+
+
+def test_equal_items_are_compared_once():
+    calls = []
+    between = pairwise(lambda a, b: calls.append(0) or abs(a - b), [1, 5, 1, 7], "abcd")
+    everyone = np.arange(4)
+    assert between(everyone, everyone).tolist() == [
+        [0, 4, 0, 6],
+        [4, 0, 4, 2],
+        [0, 4, 0, 6],
+        [6, 2, 6, 0],
+    ]
+    assert len(calls) == 4

@@ -148,7 +148,8 @@ rule rank_signature:
     params:
         call="suppmapp.pipeline.steps.versions.rank:by_pairs",
         method=Method("signature"),
-        distance=function("suppmapp.versions.distances.signatures:signature_distance"),
+        distance=function("suppmapp.versions.distances.signatures:pattern_distance"),
+        prepare=function("suppmapp.versions.distances.signatures:patterns"),
         depth=ranking_depth(),
         ids=sheet("id"),
     run:
@@ -168,7 +169,8 @@ rule rank_spv:
         **COMPARISON,
     params:
         call="suppmapp.pipeline.steps.versions.rank:by_pairs",
-        distance=function("suppmapp.versions.distances.signatures:signature_distance"),
+        distance=function("suppmapp.versions.distances.signatures:pattern_distance"),
+        prepare=function("suppmapp.versions.distances.signatures:patterns"),
         vectors="spv",
         depth=ranking_depth(),
         ids=sheet("id"),
@@ -189,7 +191,8 @@ rule rank_cpv:
         **COMPARISON,
     params:
         call="suppmapp.pipeline.steps.versions.rank:by_pairs",
-        distance=function("suppmapp.versions.distances.signatures:signature_distance"),
+        distance=function("suppmapp.versions.distances.signatures:pattern_distance"),
+        prepare=function("suppmapp.versions.distances.signatures:patterns"),
         vectors="cpv",
         depth=ranking_depth(),
         ids=sheet("id"),

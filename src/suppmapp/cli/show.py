@@ -16,9 +16,9 @@ def show_piece(
         from suppmapp.plots.figures import overview
         from suppmapp.plots.saving import save_figure
 
-        save_figure(
-            overview(piece, title=printable(title), shingle=shingle, threshold=threshold), figure
-        )
+        name = printable(title)
+        drawn = overview(piece, form=form, title=name, shingle=shingle, threshold=threshold)
+        save_figure(drawn, figure)
     if as_json:
         levels = {
             level: [

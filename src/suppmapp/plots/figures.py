@@ -4,7 +4,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from suppmapp.boundaries.form.find import find_form
+from suppmapp.boundaries.form.find import Form, find_form
 from suppmapp.options.repeats import SHINGLE, THRESHOLD
 from suppmapp.piece import Piece
 from suppmapp.plots import panels
@@ -15,12 +15,21 @@ from suppmapp.representations.mapp import mapp
 from suppmapp.representations.supp import Supp
 from suppmapp.versions.alignment.align import align
 
+# Finding repeats takes time with the square of the length, and no more would fit a panel.
+MOST_STEPS = 5_000
+
 
 def overview(
-    piece: Piece, *, title: str = "", shingle: int = SHINGLE, threshold: float = THRESHOLD
+    piece: Piece,
+    *,
+    form: Form | None = None,
+    title: str = "",
+    shingle: int = SHINGLE,
+    threshold: float = THRESHOLD,
 ) -> Figure:
-    """Draw a piece's form and every step from its chroma to its MaPP."""
-    sdm = self_dissimilarity(piece.chroma, shingle=shingle, threshold=threshold)
+    """Draw a piece's form, which is found unless given, and every step from chroma to MaPP."""
+    opening = _opening(piece)
+    sdm = self_dissimilarity(opening, shingle=shingle, threshold=threshold)
     hierarchy = hierarchy_from_sdm(sdm)
     diagram = snl_diagram(hierarchy)
     figure = Figure(figsize=(12, 6.4), layout="constrained")
@@ -28,14 +37,16 @@ def overview(
     axes = figure.subplot_mosaic(
         [["Form"] * 4, ["Chroma"] * 4, titles], height_ratios=[1.4, 1.8, 3.6]
     )
-    panels.plot_form(find_form(piece.chroma, beats=piece.beats), piece=piece, ax=axes["Form"])
+    panels.plot_form(
+        form or find_form(piece.chroma, beats=piece.beats), piece=piece, ax=axes["Form"]
+    )
     panels.plot_chroma(piece, ax=axes["Chroma"])
-    panels.plot_sdm(sdm, piece=piece, ax=axes[titles[0]])
-    panels.plot_hierarchy(hierarchy, piece=piece, ax=axes[titles[1]])
+    panels.plot_sdm(sdm, piece=opening, ax=axes[titles[0]])
+    panels.plot_hierarchy(hierarchy, piece=opening, ax=axes[titles[1]])
     panels.plot_snl(diagram, ax=axes[titles[2]])
     panels.plot_mapp(mapp(diagram), ax=axes[titles[3]])
     for name, ax in axes.items():
-        ax.set_title(name, loc="left")
+        ax.set_title(name + _part_drawn(piece) * (name in titles), loc="left")
     axes["Form"].set_xlabel("")
     figure.suptitle(title or piece.title, parse_math=False)
     return figure
@@ -72,8 +83,10 @@ def comparison(
     for piece, title, (above, below) in zip(
         (first, second), titles, (("a", "c"), ("b", "d")), strict=True
     ):
-        diagram = snl_diagram(aligned_hierarchy(piece.chroma, shingle=shingle, threshold=threshold))
-        panels.plot_snl(diagram, ax=axes[above]).set_title(title or piece.title, parse_math=False)
+        opening = _opening(piece)
+        diagram = snl_diagram(aligned_hierarchy(opening, shingle=shingle, threshold=threshold))
+        heading = (title or piece.title) + _part_drawn(piece)
+        panels.plot_snl(diagram, ax=axes[above]).set_title(heading, parse_math=False)
         panels.plot_mapp(mapp(diagram), ax=axes[below])
     longest = max(axes[name].get_ylim()[1] for name in "ab")
     for name in "ab":
@@ -82,3 +95,15 @@ def comparison(
     panels.plot_alignment(alignment, first, second, ax=axes["e"])
     axes["e"].set_title(f"Alignment, at distance {alignment.distance:.2f}")
     return figure
+
+
+def _opening(piece: Piece) -> Piece:
+    seconds, bars, beats = (
+        None if values is None else values[: MOST_STEPS + extra]
+        for values, extra in ((piece.seconds, 1), (piece.bars, 0), (piece.beats, 0))
+    )
+    return Piece(piece.chroma[:, :MOST_STEPS], piece.grid, seconds, bars, beats)
+
+
+def _part_drawn(piece: Piece) -> str:
+    return f"\nof the first {MOST_STEPS:,} steps" if piece.steps > MOST_STEPS else ""

@@ -126,10 +126,10 @@ def plot_form(form: Form, *, piece: Piece | None = None, ax: Any = None) -> Any:
     label_time(ax.xaxis, piece)
     for row, level in enumerate(levels.values()):
         fills = [colours[label] for label in level.labels]
-        blocks = np.column_stack([level.edges[:-1], np.diff(level.edges)])
-        ax.broken_barh(
-            blocks, (row - 0.45, 0.9), fc=fills, ec="white", lw=100 / max(len(fills), 100)
-        )
+        spans = np.column_stack([level.edges[:-1], np.diff(level.edges)])
+        # White lines between hundreds of sections would hide them.
+        line = min(1, 100 / max(len(fills), 1))
+        ax.broken_barh(spans, (row - 0.45, 0.9), fc=fills, ec="white", lw=line)
         points = np.column_stack([level.edges, level.edges])
         places = (ax.transData + ax.transAxes.inverted()).transform(points)[:, 0]
         letter = _LETTER_INCHES * ax.figure.dpi / ax.bbox.width

@@ -81,9 +81,7 @@ def _spread_cuts(classes: Ints, cuts: Bools) -> None:
 
 
 @njit(cache=True)
-def _join_parts(
-    pairs: Ints, length: int, starts: Ints, shortest: Ints, groups: Ints
-) -> None:
+def _join_parts(pairs: Ints, length: int, starts: Ints, shortest: Ints, groups: Ints) -> None:
     """Group the parts of this length into which the stretches cut the pairs, longest first.
 
     `starts` are those of the stretches of this length.
@@ -107,9 +105,7 @@ def _join_parts(
 
 
 @njit(cache=True)
-def _retire(
-    pairs: Ints, live: int, shortest: Ints, classes: Ints, cuts: Bools, reach: Ints
-) -> int:
+def _retire(pairs: Ints, live: int, shortest: Ints, classes: Ints, cuts: Bools, reach: Ints) -> int:
     """Move the pairs that can add nothing behind the `live` ones, and return how many stay.
 
     Such a pair's sides are equivalent step by step, and cut wherever a stretch starts or ends.

@@ -1,7 +1,7 @@
 """How far apart two multiscale signatures are, by the number, counts and order of repeat IDs."""
 
 import math
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -11,32 +11,70 @@ from suppmapp.errors import require
 from suppmapp.representations.signature import Signature
 
 Vectors = Literal["spv", "cpv", "both"]
+_Arrays = tuple[Floats, Ints, Ints, Ints]
 
 # How much the number of IDs, their counts and their order weigh.
 WEIGHTS = (0.1, 0.1, 0.8)
 
 
+class Patterns(NamedTuple):
+    """What comparing needs of a signature's SPVs and then its CPVs, end to end.
+
+    Vector k has the gaps from `edges[k]` to the next, and the counts from `count_edges[k]`.
+    """
+
+    gaps: Floats
+    edges: Ints
+    counts: Ints
+    count_edges: Ints
+
+
 def signature_distance(a: Signature, b: Signature, *, vectors: Vectors = "both") -> float:
     """Return one minus the similarity score, from 0 to 1, or infinity if a signature is empty."""
+    return pattern_distance(patterns(a), patterns(b), vectors=vectors)
+
+
+def patterns(signature: Signature) -> Patterns:
+    """Prepare a signature for `pattern_distance`, to compare it with many."""
+    scales = range(len(signature.scales))
+    vectors = [kind(k).astype(np.int64) for kind in (signature.spv, signature.cpv) for k in scales]
+    counts = [*map(_counts, vectors)]
+    return Patterns(
+        np.hstack([*map(_gaps, vectors)]),
+        np.cumsum([0, *map(len, vectors)]),
+        np.concatenate(counts),
+        np.cumsum([0, *map(len, counts)]),
+    )
+
+
+def pattern_distance(a: Patterns, b: Patterns, *, vectors: Vectors = "both") -> float:
+    """`signature_distance`, of prepared signatures."""
     require(vectors in ("spv", "cpv", "both"), 'vectors must be "spv", "cpv" or "both"')
-    require(len(a.scales) == len(b.scales), "signatures must have the same number of scales")
-    if not a or not b:
+    require(len(a.edges) == len(b.edges), "signatures must have the same number of scales")
+    if not len(a.counts) or not len(b.counts):
         return math.inf
-    kinds = {"spv": [Signature.spv], "cpv": [Signature.cpv], "both": [Signature.spv, Signature.cpv]}
-    pairs = [(kind(a, k), kind(b, k)) for kind in kinds[vectors] for k in range(len(a.scales))]
-    # Scales are pooled, so that one with a handful of entries cannot outvote the others.
-    shared, whole = np.sum([_agreements(x, y) for x, y in pairs], axis=0)
-    return max(1 - sum((shared / whole * WEIGHTS).tolist()), 0.0)
+    scales = len(a.edges) // 2
+    first, stop = scales * (vectors == "cpv"), scales * (1 + (vectors != "spv"))
+    return max(1 - _similarity(tuple(a), tuple(b), first, stop), 0.0)
 
 
-def _agreements(x: Ints, y: Ints) -> Floats:
-    """(2, 3): the agreement in number of IDs, counts and order, and the most each could be."""
-    x_counts, y_counts = _counts(x), _counts(y)
-    common = min(len(x_counts), len(y_counts))
-    entries = (len(x) + len(y)) / 2
-    counted = np.minimum(x_counts[:common], y_counts[:common]).sum()
-    shared = common, counted, _in_order(_gaps(x), _gaps(y))
-    return np.array((shared, ((len(x_counts) + len(y_counts)) / 2, entries, entries)))
+@njit(cache=True)
+def _similarity(a: _Arrays, b: _Arrays, first: int, stop: int) -> float:
+    """Scales are pooled, so that one with a handful of entries cannot outvote the others."""
+    (a_gaps, a_edges, a_counts, a_kinds), (b_gaps, b_edges, b_counts, b_kinds) = a, b
+    common = counted = 0
+    ordered = 0.0
+    for k in range(first, stop):
+        for rank in range(min(a_kinds[k + 1] - a_kinds[k], b_kinds[k + 1] - b_kinds[k])):
+            common += 1
+            counted += min(a_counts[a_kinds[k] + rank], b_counts[b_kinds[k] + rank])
+        ordered += _in_order(
+            a_gaps[:, a_edges[k] : a_edges[k + 1]], b_gaps[:, b_edges[k] : b_edges[k + 1]]
+        )
+    kinds = (a_kinds[stop] - a_kinds[first] + b_kinds[stop] - b_kinds[first]) / 2
+    entries = (a_edges[stop] - a_edges[first] + b_edges[stop] - b_edges[first]) / 2
+    by_number, by_counts, by_order = WEIGHTS
+    return common / kinds * by_number + counted / entries * by_counts + ordered / entries * by_order
 
 
 def _counts(ids: Ints) -> Ints:
@@ -60,20 +98,29 @@ def _gaps(ids: Ints) -> Floats:
     return gaps
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy")
 def _in_order(x: Floats, y: Floats) -> float:
-    """The best total likeness of entries paired in order: a soft longest common subsequence."""
-    totals = np.zeros(y.shape[1] + 1)
-    for i in range(x.shape[1]):
-        diagonal = 0.0
-        for j in range(y.shape[1]):
-            likeness = (_likeness(x[0, i], y[0, j]) + _likeness(x[1, i], y[1, j])) / 2
-            above = totals[j + 1]
-            totals[j + 1] = max(diagonal + likeness, above, totals[j])
-            diagonal = above
-    return totals[-1]
+    """The best total likeness of entries paired in order: a soft longest common subsequence.
+
+    The cells of an antidiagonal do not depend on each other, so several are computed at once.
+    """
+    rows, columns = x.shape[1], y.shape[1]
+    x_back, x_ahead = x[0].copy(), x[1].copy()
+    y_back, y_ahead = y[0, ::-1].copy(), y[1, ::-1].copy()
+    older, old, new = np.zeros(rows + 1), np.zeros(rows + 1), np.zeros(rows + 1)
+    for diagonal in range(rows + columns - 1):
+        low, high = max(diagonal - columns + 1, 0), min(diagonal + 1, rows)
+        # Unsigned places spare the check for negative ones, which would keep the loop scalar.
+        first, shift, one = np.uint64(low), np.uint64(columns - 1 - diagonal + low), np.uint64(1)
+        for cell in range(np.uint64(high - low)):
+            i, j = first + cell, shift + cell
+            likeness = (_likeness(x_back[i], y_back[j]) + _likeness(x_ahead[i], y_ahead[j])) / 2
+            new[i + one] = max(older[i] + likeness, max(old[i], old[i + one]))
+        older, old, new = old, new, older
+    return old[rows]
 
 
 @njit(cache=True, inline="always")
 def _likeness(a: float, b: float) -> float:
-    return 1.0 if a == b else min(a, b) / max(a, b)
+    share = min(a, b) / max(max(a, b), 1.0)
+    return 1.0 if a == b else share

@@ -1,14 +1,15 @@
 """Ranking a collection by some distance, reusing what the last run found."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from suppmapp.arrays import Bools, Floats, Ints
-from suppmapp.errors import LimitError
 from suppmapp.pipeline.engine.reuse import each, earlier, item_keys, load
 from suppmapp.pipeline.engine.task import Task
+from suppmapp.versions.distances.pairwise import pairwise
 from suppmapp.versions.ranking import BlockDistances, Ranking, rank
 
 
@@ -60,19 +61,7 @@ def by_pairs(
 ) -> dict[str, Any]:
     """Rank by a function of two pieces' results, which gets the `options`."""
     items = [prepare(one) if _holds_any(one) else None for one in map(load, pieces)]
-
-    def between(rows: Ints, columns: Ints) -> Floats:
-        block = np.zeros((len(rows), len(columns)))
-        for row, one in enumerate(rows):
-            for column, other in enumerate(columns[:row] if rows is columns else columns):
-                try:
-                    # In the order of their keys, so that no distance depends on names or history.
-                    pair = sorted((one, other), key=lambda place: pieces[place].key)
-                    block[row, column] = distance(items[pair[0]], items[pair[1]], **options)
-                except LimitError as error:
-                    raise LimitError(f"{ids[one]} and {ids[other]}: {error}") from None
-        return block + block.T if rows is columns else block
-
+    between = pairwise(partial(distance, **options), items, ids)
     return ranked(item_keys(pieces), between, np.array([*map(_holds_any, items)]), ids, depth)
 
 
