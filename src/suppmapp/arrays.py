@@ -8,3 +8,6 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+
+# A cast for compiled code, which would compile a callee anew for each literal or narrower integer.
+as_int64: Any = np.int64

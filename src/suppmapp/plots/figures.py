@@ -98,10 +98,9 @@ def comparison(
 
 
 def _opening(piece: Piece) -> Piece:
-    seconds, bars, beats = (
-        None if values is None else values[: MOST_STEPS + extra]
-        for values, extra in ((piece.seconds, 1), (piece.bars, 0), (piece.beats, 0))
-    )
+    seconds = None if piece.seconds is None else piece.seconds[: MOST_STEPS + 1]
+    bars = None if piece.bars is None else piece.bars[:MOST_STEPS]
+    beats = None if piece.beats is None else piece.beats[:MOST_STEPS]
     return Piece(piece.chroma[:, :MOST_STEPS], piece.grid, seconds, bars, beats)
 
 

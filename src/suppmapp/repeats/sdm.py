@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from suppmapp.arrays import Bools, Floats, Ints
+from suppmapp.arrays import Bools, Floats, Ints, as_int64
 from suppmapp.errors import LimitError, require
 from suppmapp.options.repeats import SHINGLE, THRESHOLD
 from suppmapp.piece import PieceLike, features_of
@@ -93,7 +93,7 @@ def _matching_runs(values: Floats, shingle: int, width: int, least_cosine: float
     steps, norms = np.empty(values.shape[1]), np.empty(width)
     products, matches = np.empty(_TILE), np.empty(_TILE, np.bool_)
     if width:
-        _shingle_products(values, np.int64(0), np.int64(0), shingle, steps, norms)
+        _shingle_products(values, as_int64(0), as_int64(0), shingle, steps, norms)
     for start in range(width):
         norms[start] = np.sqrt(norms[start])
     lengths = np.zeros(width, np.int64)  # Of the run that is open at each lag.

@@ -6,7 +6,7 @@ Plain loops stand in for NumPy's functions, which take Numba seconds each to com
 import numpy as np
 from numba import njit
 
-from suppmapp.arrays import Bools, Ints
+from suppmapp.arrays import Bools, Ints, as_int64
 
 # Retired pairs are taken in growing batches, until the groups at stake are seen to overlap.
 _FIRST_BATCH = 64
@@ -91,7 +91,7 @@ def _join_parts(pairs: Ints, length: int, starts: Ints, shortest: Ints, groups: 
         if rest < 0:
             return
         for turn in range(2):
-            side, twin = np.int64(pairs[pair, turn]), np.int64(pairs[pair, 1 - turn])
+            side, twin = as_int64(pairs[pair, turn]), as_int64(pairs[pair, 1 - turn])
             if shortest[0, side + length] <= rest:  # the part before a stretch
                 _join(groups, side, twin)
             if shortest[1, side + rest] <= rest:  # the part after one
@@ -172,7 +172,7 @@ def essential_symbols(pairs: Ints, stretches: Ints, width: int) -> tuple[Ints, I
     last, reach, at_stake = np.zeros(width, np.int64), np.zeros(width, np.int64), groups.copy()
     cuts[0] = cuts[width] = True
 
-    live, high, length, next_review = len(pairs), 0, np.int64(0), 1
+    live, high, length, next_review = len(pairs), 0, as_int64(0), 1
     while live and length < pairs[0, 2]:
         length += 1
         low, high = high, _first_at_least(stretches, (length + 1) * span)

@@ -55,7 +55,7 @@ def pattern_distance(a: Patterns, b: Patterns, *, vectors: Vectors = "both") -> 
         return math.inf
     scales = len(a.edges) // 2
     first, stop = scales * (vectors == "cpv"), scales * (1 + (vectors != "spv"))
-    return max(1 - _similarity(tuple(a), tuple(b), first, stop), 0.0)
+    return max(1 - _similarity(a[:], b[:], first, stop), 0.0)
 
 
 @njit(cache=True)
@@ -117,7 +117,7 @@ def _in_order(x: Floats, y: Floats) -> float:
             likeness = (_likeness(x_back[i], y_back[j]) + _likeness(x_ahead[i], y_ahead[j])) / 2
             new[i + one] = max(older[i] + likeness, max(old[i], old[i + one]))
         older, old, new = old, new, older
-    return old[rows]
+    return float(old[rows])
 
 
 @njit(cache=True, inline="always")

@@ -8,7 +8,7 @@ Every point also has an edge to the *ground*, at the toll that it pays when unma
 import numpy as np
 from numba import njit
 
-from suppmapp.arrays import Floats, Ints
+from suppmapp.arrays import Floats, Ints, as_int64
 
 # The rows of a tree. `_WAY` is 1 where a node's flow goes to its parent, and -1 where it comes.
 _PARENT, _DEPTH, _WAY, _FLOW, _CHILD, _NEXT, _PREVIOUS = range(7)
@@ -98,7 +98,7 @@ def _network_simplex(nodes: Floats, supplies: Ints, ends: Ints, costs: Floats) -
         idle = idle + block if best < 0 else 0
         if best >= 0:
             turn = int(prices[ends[best, 0]] < prices[ends[best, 1]])
-            source, target = np.int64(ends[best, turn]), np.int64(ends[best, 1 - turn])
+            source, target = as_int64(ends[best, turn]), as_int64(ends[best, 1 - turn])
             _reprice(tree, lengths, prices, _pivot(tree, lengths, source, target, costs[best]))
     total = 0.0
     for node in range(ground):
