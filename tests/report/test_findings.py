@@ -32,6 +32,12 @@ TABLES = {
     "passages": """piece,neighbour,distance,transposition,start,end,neighbour_start,neighbour_end
         a1,a2,0.1,-2,0,32,0,32
         a1,a2,0.1,-2,32,64,0,32""",
+    "contains": """piece,neighbour,distance,transposition,start,end,neighbour_start,neighbour_end
+        b1,b2,0.2,0,16,24,0,8""",
+    "time_maps": """piece,neighbour,passage,step,neighbour_step
+        b2,b1,0,0,16
+        b2,b1,0,4.04,18.5
+        b2,b1,0,8,24""",
     "differences": """method,shingle,threshold,other_method,other_shingle,other_threshold,low,high
         alignment,,,mapp,12,0.01,0.3,0.4
         alignment,,,mapp,12,0.05,-0.1,0.2""",
@@ -45,7 +51,7 @@ TABLES = {
 
 def select(table, *columns):
     rows = csv.DictReader(TABLES.get(table, "").replace("\n        ", "\n").splitlines())
-    return [[row[column] for column in columns] for row in rows]
+    return [[row.get(column, "") for column in columns] for row in rows]
 
 
 @pytest.fixture(scope="module")
@@ -85,8 +91,15 @@ def test_differences_are_those_at_the_shown_setting(findings):
 
 def test_passages_are_gathered_by_pair(findings):
     paths = [[[0, 32], [0, 32]], [[32, 64], [0, 32]]]
-    pair = {"distance": "0.1", "transposition": -2, "paths": paths}
+    pair = {"distance": "0.1", "transposition": -2, "contains": False, "paths": paths}
     assert findings.details[0]["passages"] == {1: pair}
+
+
+def test_a_time_map_replaces_the_ends_of_a_passage(findings):
+    pair = findings.details[2]["passages"][3]
+    assert (pair["contains"], pair["paths"]) == (True, [[[16, 18.5, 24], [0, 4, 8]]])
+    [row] = findings.summary()["contained"]
+    assert itemgetter("piece", "neighbour", "start", "end")(row) == (2, 3, 16, 24)
 
 
 def test_predictions_are_by_place(findings):

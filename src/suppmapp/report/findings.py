@@ -60,6 +60,7 @@ class Findings:
             "methods": [method._asdict() for method in self._shown],
             "setting": self._setting,
             "groups": self._groups(),
+            "contained": self._contained(),
             "hasForm": any(self._select("form", "piece", "level")),
             "nearest": {method: self._nearest(method) for method in self._methods},
             "misses": {method: list(self._misses(method)) for method in self._methods},
@@ -97,14 +98,41 @@ class Findings:
                 self.details[self._places[piece]]["neighbours"][method] = found
 
     def _add_passages(self) -> None:
-        columns = "start", "end", "neighbour_start", "neighbour_end"
-        rows = self._select("passages", "piece", "neighbour", "distance", "transposition", *columns)
-        for (piece, other, distance, shift), spans in groupby(rows, itemgetter(0, 1, 2, 3)):
-            self.details[self._places[piece]]["passages"][self._places[other]] = {
-                "distance": distance,
-                "transposition": int(shift),
-                "paths": [[[*map(int, row[4:6])], [*map(int, row[6:])]] for row in spans],
-            }
+        """A path lists the steps of each piece at which they meet: a passage's two ends, or else
+        all the points of its time map."""
+        pairs = {}
+        about = "piece", "neighbour", "distance", "transposition"
+        ends = "start", "end", "neighbour_start", "neighbour_end"
+        for table in ("passages", "contains"):
+            rows = self._select(table, *about, *ends)
+            for (piece, other, distance, shift), spans in groupby(rows, itemgetter(0, 1, 2, 3)):
+                passages = self.details[self._places[piece]]["passages"]
+                pairs[piece, other] = passages[self._places[other]] = {
+                    "distance": distance,
+                    "transposition": int(shift),
+                    "contains": table == "contains",
+                    "paths": [[[*map(int, row[4:6])], [*map(int, row[6:])]] for row in spans],
+                }
+        rows = self._select("time_maps", "piece", "neighbour", "passage", "step", "neighbour_step")
+        for pair, points in groupby(rows, itemgetter(0, 1)):
+            paths = [
+                [
+                    [round(float(step), 1) for step in side]
+                    for side in [*zip(*path, strict=True)][3:]
+                ]
+                for _, path in groupby(points, itemgetter(2))
+            ]
+            if pair in pairs:
+                pairs[pair]["paths"] = paths
+            else:
+                pairs[pair[::-1]]["paths"] = [path[::-1] for path in paths]
+
+    def _contained(self) -> list[dict[str, Any]]:
+        where = "start", "end", "start_seconds", "end_seconds", "first_bar", "last_bar"
+        return [
+            row | {side: self._places[row[side]] for side in ("piece", "neighbour")}
+            for row in self._records("contains", ("piece", "neighbour"), where)
+        ]
 
     def _add_novelty(self) -> None:
         for method, piece, step in self._select("boundaries", "method", "piece", "beat"):

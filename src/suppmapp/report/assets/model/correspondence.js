@@ -15,7 +15,6 @@ export function alignmentOf(a, b) {
   const found = reversed ? b.passages[a.place] : a.passages[b.place];
   if (!found) return undefined;
   const passages = found.paths.map((path) => passageOf(reversed ? [path[1], path[0]] : path));
-  passages.sort((p, q) => p.spans[0][0] - q.spans[0][0] || p.spans[1][0] - q.spans[1][0]);
   return { ...found, passages, transposition: (reversed ? -1 : 1) * found.transposition };
 }
 
@@ -25,7 +24,7 @@ export const inProportion = (a, b) => passageOf([a, b].map(({ pictures }) => [0,
 // The passages, cut at the sections of the first piece. A sliver of a section joins its neighbour.
 export function bySection(passages, first) {
   const sections = mainSections(first) ?? [{ start: 0, end: first.pictures.steps }];
-  return passages.flatMap((passage) => {
+  const stretches = passages.flatMap((passage) => {
     const [start, end] = passage.spans[0];
     const shared = (one) => Math.min(one.end, end) - Math.max(one.start, start);
     const met = sections.filter(
@@ -36,10 +35,11 @@ export function bySection(passages, first) {
       return { section, passage, spans: [span, span.map((step) => passage.toOther[0](step))] };
     });
   });
+  return stretches.sort((p, q) => p.spans[0][0] - q.spans[0][0] || p.spans[1][0] - q.spans[1][0]);
 }
 
-// The passage that holds a step of one side, or else the nearest. `preferred` wins a tie, so that
-// switching to and fro in a repeat returns to the same place.
+// The passage that holds a step of one side, or else the nearest. Of several, it is the first,
+// but `preferred` wins, so that switching to and fro in a repeat returns to the same place.
 export function passageAt(passages, side, step, preferred) {
   const away = ({ spans }) => Math.max(spans[side][0] - step, step - spans[side][1], 0);
   const passage = least([preferred, ...passages].filter(Boolean), away);

@@ -41,6 +41,16 @@ export const judge = methods.find((method) => method.limit != null);
 const groupOf = new Map(report.groups.flatMap((places) => places.map((one) => [one, places])));
 export const inOneGroup = (a, b) => groupOf.get(a.place)?.includes(b.place) ?? false;
 
+// Excerpts and medleys: each `whole` contains its `part`, from step `start` to `end`.
+export const contained = report.contained.map((row) => ({
+  ...row,
+  whole: pieces[row.piece],
+  part: pieces[row.neighbour],
+}));
+const partsOf = group(contained, (row) => row.piece);
+export const contains = (whole, part) =>
+  partsOf.get(whole.place)?.some((row) => row.neighbour === part.place) ?? false;
+
 const [shingle, threshold] = report.setting;
 export const shownSetting = { shingle, threshold };
 export const settingWords = (run = shownSetting) =>

@@ -13,6 +13,7 @@ import {
   readable,
   settingWords,
 } from "model/report.js";
+import { containedSection } from "views/contained.js";
 import { genreSection } from "views/genre.js";
 import { groups, groupsSection } from "views/groups.js";
 import {
@@ -34,6 +35,7 @@ export function findingsView() {
     keyFigures(),
     failed.length > 0 && failuresSection(),
     groups.length ? groupsSection() : piecesSection(),
+    containedSection(),
     shownScores.length > 0 && [scoresSection(), missesSection()],
     sweepSection(),
     boundaryScores.length > 0 && boundariesSection(),

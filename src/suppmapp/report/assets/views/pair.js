@@ -16,7 +16,15 @@ import {
 } from "charts/repeats.js";
 import { alignmentOf, bySection, inProportion } from "model/correspondence.js";
 import { detailsOf, mainSections, rankingOf } from "model/details.js";
-import { inOneGroup, judge, methodNames, pieceLink, pieceNamed, sameWork } from "model/report.js";
+import {
+  contains,
+  inOneGroup,
+  judge,
+  methodNames,
+  pieceLink,
+  pieceNamed,
+  sameWork,
+} from "model/report.js";
 import { hear, hearButton } from "sound/player.js";
 import { factsOf } from "views/piece.js";
 
@@ -68,12 +76,19 @@ function verdict(a, b, alignment) {
     apart == null
       ? `Method ${judge.name} has neither among the other’s nearest`
       : `Method ${judge.name} puts them at a distance of ${distance(apart)}`;
-  const measured = `${found}, and calls pieces versions ${alignment ? "" : "only "}up to ${judge.limit}.`;
-  if (alignment) return ["Found as versions", measured];
+  const near = apart != null && apart <= judge.limit;
+  const measured = `${found}, and calls pieces versions ${near ? "" : "only "}up to ${judge.limit}.`;
+  if (alignment?.contains) {
+    const [outer, inner] = contains(a, b) ? ["first", "second"] : ["second", "first"];
+    const part = `Method ${judge.name} finds the ${inner} within the ${outer}, which has other music too. That does not make them versions.`;
+    return [`The ${outer} contains the ${inner}`, part];
+  }
+  if (alignment || (near && inOneGroup(a, b))) return ["Found as versions", measured];
   if (inOneGroup(a, b)) {
     const chain = " They are in one group because other versions link them.";
     return ["In one group, through other versions", measured + chain];
   }
+  if (near) return ["Alike, but not joined as versions", `${found}, but they share only a part.`];
   const isFirst = (from, to, method) => placing(from, to, method)?.rank === 1;
   const mutual = methodNames.filter((method) => isFirst(a, b, method) && isFirst(b, a, method));
   const anyway =

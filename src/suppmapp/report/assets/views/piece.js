@@ -9,6 +9,7 @@ import { CAPTIONS, hierarchyPlot, mappPlot, sdmPlot, snlPlot } from "charts/repe
 import { detailsOf, rankingOf } from "model/details.js";
 import {
   bestGenreModel,
+  contains,
   inOneGroup,
   judge,
   methods,
@@ -21,6 +22,7 @@ import {
   shownSetting,
 } from "model/report.js";
 import { hear, hearButton } from "sound/player.js";
+import { containedSection } from "views/contained.js";
 import { group } from "vendor/libraries.js";
 
 const STEPS = { notated: "beat", given: "beat", estimated: "estimated beat", frames: "frame" };
@@ -60,6 +62,7 @@ export async function pieceView(id) {
     ),
     piece.pictures && [
       section("Form", timeline(piece), sectionTable(piece)),
+      containedSection(piece),
       repeatsSection(piece),
       methods.length > 0 && neighboursSection(piece),
     ],
@@ -116,10 +119,13 @@ function neighboursSection(piece) {
 
 function neighbourList(piece, { name, description }) {
   const ranking = rankingOf(piece, name);
+  const tag = (words) => [" ", box("span.tag", words)];
   const named = ({ other }) => [
     pairLink(piece, other),
     sameWork(piece, other) && "\u00a0✓",
-    inOneGroup(piece, other) && [" ", box("span.tag", "version")],
+    inOneGroup(piece, other) && tag("version"),
+    contains(piece, other) && tag("within this"),
+    contains(other, piece) && tag("contains this"),
   ];
   const columns = [
     ["Rank", ({ rank }) => whole(rank), "word"],
