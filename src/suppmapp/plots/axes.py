@@ -16,7 +16,7 @@ COLOURS = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0
 
 _MOST_TICKS = 5
 _FAR = 1e6
-_TIME_STRIDES = 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1200, 3600, 7200, 36_000, np.inf
+_TIME_STRIDES = 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1200, 3600, 7200
 
 
 def given_or_new(ax: Any, **options: Any) -> Any:
@@ -50,7 +50,8 @@ def _space_by_seconds(axis: Axis, seconds: Floats) -> None:
     ax: Any = axis.axes
     set_scale = ax.set_xscale if axis is ax.xaxis else ax.set_yscale
     set_scale("function", functions=(to_seconds, to_steps))
-    stride = next(one for one in _TIME_STRIDES if seconds[-1] - seconds[0] <= one * _MOST_TICKS)
+    least = (seconds[-1] - seconds[0]) / _MOST_TICKS
+    stride = next((one for one in _TIME_STRIDES if one >= least), least)
     times = np.arange(np.ceil(seconds[0] / stride) * stride, seconds[-1], stride)
     axis.set_major_locator(FixedLocator(to_steps(times).tolist()))
     axis.set_major_formatter(lambda step, _: minutes(float(to_seconds(step))))

@@ -124,7 +124,7 @@ class Findings:
             ]
             if pair in pairs:
                 pairs[pair]["paths"] = paths
-            else:
+            elif pair[::-1] in pairs:
                 pairs[pair[::-1]]["paths"] = [path[::-1] for path in paths]
 
     def _contained(self) -> list[dict[str, Any]]:

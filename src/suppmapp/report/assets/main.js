@@ -1,6 +1,6 @@
 // Shows the view that the address names.
 
-import { addressParts, recallPlace, rememberPlace, route } from "base/address.js";
+import { addressParts, rememberPlace, returnToPlace, route } from "base/address.js";
 import { unfoldAll } from "base/controls.js";
 import { box, html, show } from "base/dom.js";
 import { dotted } from "base/words.js";
@@ -33,7 +33,6 @@ async function navigate() {
   const turn = (latest = {});
   const [name, ...parts] = addressParts();
   const [view, tab] = VIEWS.get(name) ?? VIEWS.get("");
-  const place = recallPlace();
   clearTimeout(settling);
   forgetCharts();
   let content;
@@ -52,8 +51,7 @@ async function navigate() {
   const heading = main.querySelector("h1");
   document.title = dotted(heading.dataset.title ?? heading.textContent, report.name);
   main.focus({ preventScroll: true });
-  scrollTo(0, place ?? 0);
-  if (place == null) main.querySelector(".marked")?.scrollIntoView({ block: "nearest" });
+  if (!returnToPlace()) main.querySelector(".marked")?.scrollIntoView({ block: "nearest" });
 }
 
 history.scrollRestoration = "manual";

@@ -32,5 +32,16 @@ export function remember(key, value) {
   history.replaceState(history.state, "", joined(path, choices));
 }
 
-export const rememberPlace = () => history.replaceState({ scroll: scrollY }, "");
-export const recallPlace = () => history.state?.scroll;
+let scrolled; // the path of the view that is on the page
+
+// After Back, the address changes a moment before the page does. That is no time to remember.
+export function rememberPlace() {
+  if (split()[0] === scrolled) history.replaceState({ scroll: scrollY }, "");
+}
+
+// Scrolls a view that has just been put on the page. Returns whether it has been seen before.
+export function returnToPlace() {
+  [scrolled] = split();
+  scrollTo(0, history.state?.scroll ?? 0);
+  return history.state != null;
+}
