@@ -64,3 +64,4 @@ from .versions.ranking import Ranking as Ranking
 from .versions.ranking import rank_matrix as rank_matrix
 from .versions.scores import mutual_neighbours as mutual_neighbours
 from .versions.scores import score_versions as score_versions
+from .versions.structure import structure_distance as structure_distance

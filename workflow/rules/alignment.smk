@@ -191,8 +191,8 @@ rule index_fingerprints:
 rule rank_structure:
     """Goes only by how each piece resembles itself, whatever its key or tempo."""
     input:
-        reads("fingerprints"),
-        index=reads("index_fingerprints"),
+        reads("prepared"),
+        reads("index_fingerprints"),
     output:
         writes("results/{collection}/distances/structure.npz"),
     log:
@@ -201,9 +201,8 @@ rule rank_structure:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.rank:by_vectors",
+        call="suppmapp.pipeline.steps.versions.structure:rank_structure",
         method=Method("structure", boundaries="form"),
-        distances=function("suppmapp.representations.fingerprint:fingerprint_distances"),
         depth=ranking_depth(setting("alignment", "structure_candidates")),
         ids=sheet("id"),
     run:

@@ -1,12 +1,13 @@
 """`suppmapp compare`"""
 
+from math import isfinite
 from pathlib import Path
 
 from suppmapp.cli.terminal import printable, say, say_json, say_table
 from suppmapp.options.alignment import AlignmentOptions
 from suppmapp.piece import Piece
-from suppmapp.representations.fingerprint import fingerprint, fingerprint_distances
 from suppmapp.versions.alignment.align import align
+from suppmapp.versions.structure import structure_distance
 
 
 def compare_pieces(
@@ -22,8 +23,7 @@ def compare_pieces(
     alignment = align(*pieces)
     limit = options.max_distance
     is_version = bool(alignment.distance <= limit)
-    prints = [fingerprint(piece.chroma)[None] for piece in pieces]
-    structure = fingerprint_distances(*prints).item() if all(one.any() for one in prints) else None
+    structure = distance if isfinite(distance := structure_distance(*pieces)) else None
     here, there = pieces
     passages = [(row[:2], row[2:]) for row in alignment.passages.tolist()]
     if figure:

@@ -12,37 +12,38 @@ import numpy as np
 from suppmapp.arrays import Floats, Ints
 from suppmapp.versions.alignment.features import Kind, Prepared
 from suppmapp.versions.alignment.match import Match, comparable, match
-from suppmapp.versions.alignment.paths import UNIT, Costs, best_cover
+from suppmapp.versions.alignment.paths import UNIT, Costs, best_cover, next_cosine
 
 
 class Standard(NamedTuple):
     """What is asked of a match. The less there is to compare, the more alike is all music."""
 
-    cell: float  # The cosine above which a pair of cells is a gain,
-    spreads: float  # or this many standard deviations of all their cosines, if that is more.
     gain: float  # The gain that makes two pieces of `USUAL_CELLS` versions.
-    growth: float  # That gain grows with this power of the length,
-    drag: float  # and by e to this multiple of the cosine between neighbouring cells.
+    cell: float  # The cosine above which a pair of cells is a gain,
+    spreads: float = 0.0  # or this many standard deviations of all their cosines, if that is more.
+    bend: float = 0.15
+    growth: float = 0.3  # The gain needed grows with this power of the length,
+    drag: float = 2.4  # and by e to this multiple of the cosine between neighbouring cells.
+    thrift: float = 1.0  # Music that recurs is divided by this power of how often it does.
 
 
 # Set on real versions and non-versions of each kind; see docs/methods/alignment.md.
 STANDARDS: dict[Kind, Standard] = {
-    "recording": Standard(0.19, 0.0, 12.5, 0.3, 2.4),
-    "solo": Standard(0.32, 0.0, 20.0, 0.3, 2.4),
-    "notes": Standard(0.3, 0.0, 20.0, 0.3, 2.4),
-    "tune": Standard(0.35, 0.0, 72.0, 0.8, 0.0),
-    "chroma": Standard(0.3, 1.1, 16.5, 0.3, 2.4),
-    "chords": Standard(0.4, 0.0, 24.0, 0.3, 2.4),
+    "recording": Standard(gain=11.3, cell=0.19),
+    "solo": Standard(gain=16.0, cell=0.32),
+    "notes": Standard(gain=20.0, cell=0.3),
+    "tune": Standard(gain=65.0, cell=0.35, bend=0.3, growth=0.8, drag=0.0, thrift=0.0),
+    "chroma": Standard(gain=16.5, cell=0.3, spreads=1.1),
+    "chords": Standard(gain=24.0, cell=0.4),
 }
 USUAL_CELLS = 400
 USUAL_COSINE = 0.4
 LEAST_COSINE = 0.3
-BEND = 0.15
 # A further passage, elsewhere or in another key, pays this share of the standard's gain.
 FURTHER_PASSAGE = 0.9
 # A piece that repeats itself gives chance many tries at the same music.
 REPETITION = 0.35
-_ROUGHEST_FIRST: tuple[Kind, ...] = "chords", "chroma", "recording", "tune", "solo", "notes"
+_HARDEST_FIRST: tuple[Kind, ...] = "chords", "chroma", "recording", "solo", "notes", "tune"
 
 
 def evidence(a: Prepared, b: Prepared) -> float:
@@ -62,11 +63,11 @@ def order(piece: Prepared) -> tuple[float, str, bytes]:
 
 
 def basis(a: Prepared, b: Prepared) -> Kind:
-    """Return what a pair is compared on: the less exact of what the two offer."""
+    """Return what a pair is compared on: that kind of the two which is the harder to match."""
     kinds = {a.kind, b.kind}
     if "chords" in kinds and len(kinds) > 1:
         return "chroma"
-    return next(kind for kind in _ROUGHEST_FIRST if kind in kinds)
+    return next(kind for kind in _HARDEST_FIRST if kind in kinds)
 
 
 def least_cosine(standard: Standard, found: Match) -> float:
@@ -80,22 +81,17 @@ def weigh(a: Prepared, b: Prepared, found: Match) -> float:
     """Return the evidence in a match that has a as its rows."""
     standard = STANDARDS[basis(a, b)]
     rows, columns = len(found.rows), len(found.columns)
-    cosine = (_next_cosine(found.rows) + _next_cosine(found.columns)) / 2
+    cosine = (next_cosine(found.rows) + next_cosine(found.columns)) / 2
     needed = standard.gain * (sqrt(rows * columns) / USUAL_CELLS) ** standard.growth
     needed *= exp(standard.drag * (max(cosine, LEAST_COSINE) - USUAL_COSINE))
-    needed /= float(a.novelty.mean() * b.novelty.mean() / 255**2) ** REPETITION
+    needed /= float(a.novelty.mean() * b.novelty.mean() / 255**2) ** (REPETITION * standard.thrift)
     cell = least_cosine(standard, found)
     # Where neighbouring cells are unalike, each bend is a fresh try at a chance match.
-    costs = Costs(cell, max(BEND, cell * (1 - 2 * cosine)), FURTHER_PASSAGE * needed)
+    costs = Costs(cell, max(standard.bend, cell * (1 - 2 * cosine)), FURTHER_PASSAGE * needed)
     path, gains = best_cover(found.similarities, costs)
     novelty = np.sqrt(_novelty(a, path[:, 2], rows) * _novelty(b, path[:, 3], columns))
-    return max(float((gains * novelty).sum()) / needed, 0.0)
+    return max(float((gains * novelty**standard.thrift).sum()) / needed, 0.0)
 
 
 def _novelty(piece: Prepared, cells: Ints, count: int) -> Floats:
     return piece.novelty[cells * len(piece.novelty) // count] / 255
-
-
-def _next_cosine(cells: Floats) -> float:
-    exact = cells.astype(float)
-    return float(np.vdot(exact[1:], exact[:-1]) / max(np.vdot(exact, exact), 1))

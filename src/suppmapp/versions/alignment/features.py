@@ -23,7 +23,7 @@ MIN_DIMENSIONS = 6
 # Time is counted in pulses, which versions tend to share: half a second, or else a step. Notes
 # have neither a tempo nor standard note values, so their pulse follows from how dense they are.
 PULSE_SECONDS = 0.5
-PULSES_PER_ONSET = 2.0
+PULSES_PER_ONSET = 2.5
 # Steps are divided, down to a pulse, to give a short piece up to this many cells.
 FINE_CELLS = 384
 
@@ -35,7 +35,7 @@ WHITENING_FLOOR = 0.02
 # Many songs share their chords. So the melody loses this share of what the bass predicts of it.
 INDEPENDENCE = 0.5
 # The top line of several is not always the melody, so its shape counts for less.
-TOP_LINE = 0.5
+TOP_LINE = 0.6
 # A phrase of this many cells is sought elsewhere in its stretch of the piece.
 PHRASE = 17
 STRETCH = 1024

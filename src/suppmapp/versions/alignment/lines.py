@@ -17,7 +17,7 @@ MAX_OVERLAP = 0.15
 PHRASE_CELLS = 3
 # A note's height, its length, the steps to and from it, and its distance from the middle; the
 # phrase's height and pace, and the slope of each; nearness to the start and to the end.
-CONTOUR_WEIGHTS = 0.45, 0.45, 0.3, 0.3, 0.25, 0.25, 0.2, 0.2, 0.35, 1.6, 1.6
+CONTOUR_WEIGHTS = 0.45, 0.45, 0.3, 0.3, 0.25, 0.25, 0.2, 0.2, 0.35, 1.0, 1.0
 
 
 class Lines(NamedTuple):

@@ -12,7 +12,7 @@ from suppmapp.versions.alignment.features import Prepared
 from suppmapp.versions.alignment.lines import PITCH_CLASSES
 from suppmapp.versions.alignment.paths import Costs, best_passages, pool
 
-WEIGHTS = {"harmony": 1.0, "bass": 0.7, "melody": 1.2, "contour": 2.4}
+WEIGHTS = {"harmony": 1.0, "bass": 0.7, "melody": 1.2, "contour": 2.0}
 # Cells along each piece in the search for the tempo, in that for the key, and in the match.
 TEMPO_CELLS = 56
 KEY_CELLS = 128

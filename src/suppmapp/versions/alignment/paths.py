@@ -45,6 +45,12 @@ def pool(cells: Floats, count: int) -> Floats:
     return pooled
 
 
+def next_cosine(pooled: Floats) -> float:
+    """Return how much pooled cells resemble their neighbours."""
+    exact = pooled.astype(float)
+    return float(np.vdot(exact[1:], exact[:-1]) / max(np.vdot(exact, exact), 1))
+
+
 @njit(cache=True)
 def best_passages(similarities: Floats, costs: Costs) -> Floats:
     """Return the gain of the best single passage in each key of (rows, columns, keys)."""

@@ -15,15 +15,20 @@ SURE_GROWTH = 0.45
 # A piece's level is the evidence that this share of the other works reach with it, or this many.
 LEVEL_SHARE = 0.15
 LEVEL_RANK = 15
-# The level of a piece that resembles nothing in particular.
-PLAIN_LEVEL = 0.42
-LEVEL_POWER = 0.6
+# Evidence is divided by this power of how a piece's level stands to that of most pieces. Levels
+# well below the floor say nothing, and no piece's evidence is raised by more than a share.
+LEVEL_POWER = 0.85
+LEVEL_FLOOR = 0.1
+LEAST_DOUBT = 0.75
+# Where most pieces have more than this level, as in a large collection, all need more evidence.
+PLAIN_LEVEL = 0.47
 # With fewer works than this, levels are uncertain and count for less.
 ENOUGH_WORKS = 40
-# A piece is also judged by this many of its versions.
-WITNESSES = 6
-CAP = 2.0
-LOW, HIGH, SELF, MIX = 0.7, 1.3, 1.0, 0.7
+# A piece is also judged by this many of its versions, which are trusted from 0 to 1 over a range.
+WITNESSES = 10
+TRUSTED = 0.7, 1.3
+# No pair lends another more evidence than this.
+MOST_LENT = 2.0
 
 
 def in_collection(count: int, pairs: Ints, evidence: Floats) -> Floats:
@@ -32,6 +37,8 @@ def in_collection(count: int, pairs: Ints, evidence: Floats) -> Floats:
     A piece that resembles many works, as a blues does, needs more evidence. And what a piece's
     versions say of another counts too, which joins the far ends of a family and parts chance pairs.
     """
+    if not len(pairs):
+        return evidence
     sure = evidence >= SURE + SURE_GROWTH * log10(max(count / 100, 1))
     doubts = _doubts(group_works(count, pairs[sure]), pairs, evidence)
     judged = _with_witnesses(count, pairs, evidence / doubts[pairs].prod(axis=1))
@@ -50,26 +57,30 @@ def _doubts(works: Ints, pairs: Ints, evidence: Floats) -> Floats:
     ranks = _ranks(pieces, values)
     at_level = ranks == min(round(LEVEL_SHARE * others), LEVEL_RANK)
     # A shortlist may hold too few other works. Such a piece is taken to be like the rest.
-    levels = np.full(count, np.median(values[at_level]) if at_level.any() else PLAIN_LEVEL)
+    usual = np.median(values[at_level]) if at_level.any() else PLAIN_LEVEL
+    levels = np.full(count, usual)
     levels[pieces[at_level]] = values[at_level]
-    return np.maximum(levels / PLAIN_LEVEL, 1) ** (LEVEL_POWER * min(others / ENOUGH_WORKS, 1))
+    doubts = (np.hypot(levels, LEVEL_FLOOR) / np.hypot(usual, LEVEL_FLOOR)) ** LEVEL_POWER
+    doubts = np.maximum(doubts, LEAST_DOUBT) * np.sqrt(max(usual / PLAIN_LEVEL, 1))
+    return doubts ** min(others / ENOUGH_WORKS, 1)
 
 
 def _with_witnesses(count: int, pairs: Ints, evidence: Floats) -> Floats:
+    """Average each pair with the known pairs between its two pieces' versions."""
     pieces, partners = np.concatenate([pairs, pairs[:, ::-1]]).T
-    values = np.tile(np.minimum(evidence, CAP), 2)
-    trust = np.clip((values - LOW) / (HIGH - LOW), 0, 1) * (_ranks(pieces, values) < WITNESSES)
+    values = np.tile(np.minimum(evidence, MOST_LENT), 2)
+    trust = np.interp(values, TRUSTED, (0, 1)) * (_ranks(pieces, values) < WITNESSES)
 
     def table(entries: Floats) -> csr_array:
         return csr_array((entries, (pieces, partners)), shape=(count, count))
 
-    weights = table(trust) + SELF * eye_array(count)
+    weights = table(trust) + eye_array(count)
     weights.eliminate_zeros()
     totals, shares = (
         (weights @ table(one) @ weights.T)[pairs[:, 0], pairs[:, 1]]
         for one in (values, np.ones(len(values)))
     )
-    return MIX * totals / shares + (1 - MIX) * values[: len(pairs)] + (evidence - CAP).clip(min=0)
+    return totals / shares + (evidence - MOST_LENT).clip(min=0)
 
 
 def _ranks(pieces: Ints, values: Floats) -> Ints:
