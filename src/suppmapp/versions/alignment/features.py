@@ -41,6 +41,8 @@ PHRASE = 17
 STRETCH = 1024
 # In a chart, at least this share of the steps exactly repeats the chord of the step before.
 CHART_HELD = 0.4
+# Shorter charts, such as the blues, serve so many tunes that only one in the same key is a copy.
+STOCK_CHART_STEPS = 64
 # With few notes at once, each one ripples the spectrum, so the finest MFCCs move by more than this.
 RIPPLE_ORDERS = slice(-6, None)
 SOLO_RIPPLE = 3.3
@@ -135,7 +137,8 @@ def _digest(features: Floats) -> str:
     if not features.any():
         return ""
     values = features.astype(np.float32)
-    keys = range(PITCH_CLASSES if len(values) == PITCH_CLASSES else 1)
+    is_stock = values.shape[1] < STOCK_CHART_STEPS and _is_chart(features)
+    keys = range(PITCH_CLASSES if len(values) == PITCH_CLASSES and not is_stock else 1)
     first = min(np.roll(values, key, axis=0).tobytes() for key in keys)
     return blake2b(first, digest_size=16).hexdigest()
 

@@ -18,10 +18,10 @@ LEVEL_RANK = 15
 # Evidence is divided by this power of how a piece's level stands to that of most pieces. Levels
 # well below the floor say nothing, and no piece's evidence is raised by more than a share.
 LEVEL_POWER = 0.85
-LEVEL_FLOOR = 0.1
+LEVEL_FLOOR = 0.15
 LEAST_DOUBT = 0.75
 # Where most pieces have more than this level, as in a large collection, all need more evidence.
-PLAIN_LEVEL = 0.47
+PLAIN_LEVEL = 0.49
 # With fewer works than this, levels are uncertain and count for less.
 ENOUGH_WORKS = 40
 # A piece is also judged by this many of its versions, which are trusted from 0 to 1 over a range.
