@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from suppmapp.arrays import Floats
+from suppmapp.arrays import Floats, Ints
 from suppmapp.piece import PieceLike, features_of
 from suppmapp.representations.fingerprint import fingerprint, fingerprint_distances
 from suppmapp.versions.alignment.features import Prepared, prepare, resample
@@ -75,7 +75,7 @@ def structure_distance(a: PieceLike, b: PieceLike) -> float:
     )
 
 
-def _near_cosines(voice: Floats, count: int) -> Floats:
+def _near_cosines(voice: Ints, count: int) -> Floats:
     cells = resample(blurred(voice.astype(float), BLUR * len(voice) / count), count)
     squares = np.vecdot(cells, cells)
     cells /= np.sqrt(squares + FAINT**2 * squares.mean() + 1e-12)[:, None]

@@ -79,7 +79,7 @@ class Recording:
         try:
             # Joined MP3s may change their rate or channels midway.
             for _, frames in groupby(self._frames(), key=form):
-                blocks = _converted(frames, av.AudioResampler("flt", frame_size=BLOCK_SAMPLES))
+                blocks = _converted(_gathered(frames), av.AudioResampler("flt"))
                 resampler = av.AudioResampler("flt", "mono", self.rate)
                 for block in _converted(map(mix_down, blocks), resampler):
                     yield block.to_ndarray()[0]
@@ -109,6 +109,18 @@ class Recording:
                     damaged += 1
                     if damaged > FREE_DAMAGED_PACKETS + MAX_DAMAGED_SHARE * count:
                         raise
+
+
+def _gathered(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Join a decoder's short frames, since each call to a resampler costs more than its work."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None  # or the queue would refuse a gap
+        queue.write(frame)
+        if queue.samples >= BLOCK_SAMPLES:
+            yield from queue.read_many(BLOCK_SAMPLES)
+    if rest := queue.read():
+        yield rest
 
 
 def _converted(
