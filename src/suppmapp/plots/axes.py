@@ -53,7 +53,7 @@ def _space_by_seconds(axis: Axis, seconds: Floats) -> None:
     least = (seconds[-1] - seconds[0]) / _MOST_TICKS
     stride = next((one for one in _TIME_STRIDES if one >= least), least)
     times = np.arange(np.ceil(seconds[0] / stride) * stride, seconds[-1], stride)
-    axis.set_major_locator(FixedLocator(to_steps(times).tolist()))
+    axis.set_major_locator(FixedLocator(np.interp(times, edges, steps).tolist()))
     axis.set_major_formatter(lambda step, _: minutes(float(to_seconds(step))))
 
 
