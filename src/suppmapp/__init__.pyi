@@ -4,10 +4,12 @@ from .boundaries.form.find import find_form as find_form
 from .boundaries.novelty import Novelty as Novelty
 from .boundaries.novelty import novel_segments as novel_segments
 from .boundaries.scores import score_boundaries as score_boundaries
+from .boundaries.scores import score_sections as score_sections
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .errors import ParameterError as ParameterError
 from .errors import SuppmappError as SuppmappError
+from .exports.write import write_form as write_form
 from .genre.classify import classify_genres as classify_genres
 from .genre.clusters import class_means as class_means
 from .genre.clusters import cluster_pieces as cluster_pieces
@@ -30,6 +32,8 @@ from .reading.matlab import read_mat_hierarchy as read_mat_hierarchy
 from .reading.matlab import write_mat_hierarchy as write_mat_hierarchy
 from .reading.notation.streams import from_stream as from_stream
 from .reading.read import read as read
+from .reading.tables.features import from_features as from_features
+from .reading.truth import read_truth as read_truth
 from .repeats.hierarchy import Hierarchy as Hierarchy
 from .repeats.hierarchy import aligned_hierarchy as aligned_hierarchy
 from .repeats.hierarchy import hierarchy_from_sdm as hierarchy_from_sdm

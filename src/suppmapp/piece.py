@@ -14,6 +14,8 @@ from suppmapp.errors import require
 from suppmapp.timeline import Timeline
 
 MAX_STEPS = 50_000
+# The levels of a form and what each holds, from the largest to the smallest.
+LEVELS = {"top": "parts", "coarse": "sections", "fine": "phrases"}
 
 
 class Mark(IntEnum):

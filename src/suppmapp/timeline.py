@@ -9,6 +9,8 @@ from suppmapp.arrays import Floats, Ints
 
 # What a step is: a notated beat, a beat from the user's file, a tracked beat, or a fixed frame.
 Grid = Literal["notated", "given", "estimated", "frames"]
+# So many bars may be leapt as a first ending, even where no bracket says so.
+LONGEST_ENDING = 4
 
 
 class Moment(NamedTuple):
@@ -74,16 +76,43 @@ class Timeline:
         )
 
     def span(self, start: int, end: int) -> Span:
-        first, last = self.start(start), self.start(end - 1)
-        end_seconds = None if self.seconds is None else float(self.seconds[end])
-        return Span(start, end, first.seconds, end_seconds, first.bar, last.bar)
+        first, last = (None, None) if self.seconds is None else self.seconds[[start, end]].tolist()
+        ranges = self.bar_ranges(start, end)
+        bars = (ranges[0][0], ranges[-1][1]) if ranges else (None, None)
+        return Span(start, end, first, last, *bars)
 
     def words(self, start: int, end: int) -> str:
         """Say where some steps are, such as "1:05-1:30" or, across a repeat, "bars 9-16, 1-4"."""
         if self.seconds is not None:
             return f"{minutes(self.seconds[start])}-{minutes(self.seconds[end])}"
-        if self.bars is None:
+        ranges = self.bar_ranges(start, end)
+        if not ranges:
             return f"steps {start}-{end}"
+        cited = ", ".join("-".join(map(str, dict.fromkeys(one))) for one in ranges)
+        return f"bar {cited}" if cited.isdecimal() else f"bars {cited}"
+
+    def bar_ranges(self, start: int, end: int) -> list[tuple[int, int]]:
+        """Return the first and last written bar of each stretch, as a musician would cite them.
+
+        Bars that are played twice are cited once, and an upbeat is not cited.
+        """
+        if self.bars is None or start >= end:
+            return []
         bars = self.bars[start:end]
-        runs = np.split(bars, np.flatnonzero(~np.isin(np.diff(bars), (0, 1, 2))) + 1)
-        return "bars " + ", ".join("-".join(map(str, np.unique(run[[0, -1]]))) for run in runs)
+        runs = np.cumsum(~np.isin(np.diff(bars, prepend=bars[0]), (0, 1)))
+        cited = bars > 0
+        if self.beats is not None:
+            # An upbeat that follows a repeat sign stands in the last bar before it.
+            downbeats = np.isclose(self.beats[start:end], 1)
+            counts = downbeats.cumsum()
+            cited &= (runs == 0) | (counts > (counts - downbeats)[np.searchsorted(runs, runs)])
+        if cited.any():
+            bars, runs = bars[cited], runs[cited]
+        ranges: list[tuple[int, int]] = []
+        for run in np.split(bars, np.flatnonzero(np.diff(runs)) + 1):
+            first, last = int(run[0]), int(run[-1])
+            while ranges and first <= ranges[-1][1] + 1 + LONGEST_ENDING and last >= ranges[-1][0]:
+                earlier = ranges.pop()
+                first, last = min(first, earlier[0]), max(last, earlier[1])
+            ranges.append((first, last))
+        return ranges

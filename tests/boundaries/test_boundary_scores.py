@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from suppmapp.boundaries.scores import score_boundaries
+from suppmapp.boundaries.scores import score_boundaries, score_sections
 from suppmapp.piece import Sections
+from suppmapp.timeline import Timeline
 
 
 def sections(*edges):
@@ -47,3 +48,34 @@ def test_equals_trimmed_segment_detection(found, wanted):
     loose, strict = (mir_eval.segment.detection(*intervals, size, trim=True) for size in (4, 1))
     scores = score_boundaries(ours, sections(*theirs), 100)
     assert astuple(scores) == pytest.approx((*loose, strict[2]))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_sections_score_as_in_mir_eval(seed):
+    random = np.random.default_rng(seed)
+    ours, theirs = (
+        Sections(np.unique([0, *random.integers(7, 193, 9), 200]) * 1.0, ()) for _ in range(2)
+    )
+    ours, theirs = (
+        Sections(one.edges, tuple(random.choice(list("ABC"), len(one.edges) - 1)))
+        for one in (ours, theirs)
+    )
+    scores = score_sections(ours, theirs, Timeline("frames", np.arange(201) / 2))
+    times = [mir_eval.util.boundaries_to_intervals(one.edges / 2) for one in (theirs, ours)]
+    both = times[0], theirs.labels, times[1], ours.labels
+    expected = [
+        *mir_eval.segment.detection(*times, 3, trim=True),
+        mir_eval.segment.detection(*times, 0.5, trim=True)[2],
+        *mir_eval.segment.pairwise(*both, frame_size=0.5),
+        mir_eval.segment.vmeasure(*both, frame_size=0.5)[2],
+    ]
+    assert list(scores.values())[4:] == pytest.approx(expected)
+
+
+def test_primes_are_ignored_and_names_count_where_the_truth_has_one():
+    edges = np.array([0.0, 2, 5, 10])
+    found = Sections(edges, ("A", "A'", "B"), ("verse", "", "chorus"))
+    scores = score_sections(
+        found, Sections(edges, ("x", "x", "y"), ("verse", "verse", "")), Timeline()
+    )
+    assert (scores["pairwise_f_measure"], scores["names"]) == (1, 2 / 5)

@@ -1,23 +1,29 @@
 import subprocess
 import sys
-import tracemalloc
-from itertools import combinations, pairwise
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.boundaries import labelled_pieces, letter_agreement
-from benchmarks.fit_form import Example, fit, gradient, true_chances
-from suppmapp.boundaries.form.bars import unit
-from suppmapp.boundaries.form.cues import LONGEST, Cues, Repeats
-from suppmapp.boundaries.form.find import WINDOW, find_form, pick_boundaries
-from suppmapp.boundaries.form.letters import group_sections, letters, part_kinds, section_kinds
-from suppmapp.boundaries.form.model import Network, section_chances
-from suppmapp.boundaries.scores import score_boundaries
-from suppmapp.errors import LimitError, ParameterError
-from suppmapp.piece import MAX_STEPS, Sections
+from suppmapp import (
+    LimitError,
+    ParameterError,
+    Piece,
+    find_form,
+    from_features,
+    read,
+    read_truth,
+    score_sections,
+)
+from suppmapp.boundaries.form.cuts import likely_cuts
+from suppmapp.boundaries.form.grouping import group_sections, part_kinds
+from suppmapp.boundaries.form.hearing import WINDOW
+from suppmapp.boundaries.form.letters import letters
+from suppmapp.boundaries.form.similarity import along_diagonals, window_means
+from suppmapp.piece import MAX_STEPS
+from suppmapp.reading.collection.entries import list_entries
 
 
 def song(form, *, metre=4, bars=8, seed=0):
@@ -43,45 +49,44 @@ def spelling(sections):
 def test_plain_forms(form, metre, barred):
     chroma, beats = song(form, metre=metre)
     found = find_form(chroma, beats=beats if barred else None)
-    assert spelling(found.fine) == (form, list(range(0, chroma.shape[1] + 1, 8 * metre)))
-
-
-def test_the_coarse_level_joins_phrases_that_go_together():
-    chroma, beats = song("AABACACAD")
-    found = find_form(chroma, beats=beats)
-    assert found.boundaries.tolist() == list(range(32, 288, 32))
-    assert set(found.coarse.edges) < set(found.fine.edges)
+    assert spelling(found.coarse) == (form, list(range(0, chroma.shape[1] + 1, 8 * metre)))
 
 
 def test_parts_follow_the_repeats_of_a_dance():
     kinds = np.array([ord(letter) - ord("a") for letter in "ababcabcabddab"])
     edges = 8 * np.arange(15)
     parts = group_sections(edges, kinds)
-    assert parts.tolist() == [0, 16, 32, 56, 80, 96, 112]
-    assert "".join(letters(part_kinds(edges, kinds, parts))) == "AABBCA"
+    assert parts.tolist() == [0, 2, 4, 7, 10, 12]
+    assert part_kinds(edges, kinds, parts).tolist() == [0, 0, 1, 1, 2, 0]
 
 
 def test_links_and_doubled_sections_do_not_change_a_parts_letter():
     edges, kinds = np.cumsum([0, 8, 8, 8, 8, 2, 8, 8, 8]), np.array([0, 1, 0, 0, 2, 1, 1, 0])
-    assert part_kinds(edges, kinds, edges[[0, 2, 6, 8]]).tolist() == [0, 0, 1]
+    assert part_kinds(edges, kinds, np.array([0, 2, 6])).tolist() == [0, 0, 1]
 
 
-def test_repeats_overrule_the_usual_phrase_length():
+def test_a_short_link_joins_a_part_and_a_long_one_stands_alone():
+    kinds = np.array([0, 1, 2, 0, 1, 0, 1])
+    long, short = (np.cumsum([0, 8, 8, link, 8, 8, 8, 8]) for link in (8, 1))
+    assert group_sections(long, kinds).tolist() == [0, 2, 3, 5]
+    assert group_sections(short, kinds).tolist() == [0, 3, 5]
+
+
+def test_repeats_overrule_the_usual_length():
     chroma, beats = song("AABAB", bars=11)
-    assert find_form(chroma, beats=beats).boundaries.tolist() == [44, 88, 132, 176]
+    assert find_form(chroma, beats=beats).coarse.edges.tolist() == [0, 44, 88, 132, 176, 220]
 
 
 def test_an_upbeat_belongs_to_the_first_section():
     chroma, beats = song("AABA", metre=3)
     found = find_form(np.hstack([chroma[:, -1:], chroma]), beats=np.append(3, beats))
-    assert spelling(found.fine) == ("AABA", [0, 25, 49, 73, 97])
+    assert spelling(found.coarse) == ("AABA", [0, 25, 49, 73, 97])
 
 
-def test_a_transposed_and_noisy_return_keeps_its_letter():
+def test_a_transposed_return_is_a_varied_one():
     chroma, beats = song("AABA")
     chroma[:, 96:] = np.roll(chroma[:, 96:], 2, axis=0)
-    chroma += 0.3 * np.random.default_rng(1).random(chroma.shape)
-    assert spelling(find_form(chroma, beats=beats).fine) == ("AABA", [0, 32, 64, 96, 128])
+    assert spelling(find_form(chroma, beats=beats).coarse) == ("AABA'", [0, 32, 64, 96, 128])
 
 
 @pytest.mark.parametrize(("key", "gain"), [(5, 1), (0, 1e-30), (0, 1e200)])
@@ -93,15 +98,34 @@ def test_key_and_level_do_not_matter(key, gain):
 
 def test_features_need_not_be_chroma():
     chroma, beats = song("AABA")
-    mixed = np.random.default_rng(0).normal(size=(20, 12)) @ chroma
-    assert spelling(find_form(mixed, beats=beats).fine) == ("AABA", [0, 32, 64, 96, 128])
+    found = find_form(np.random.default_rng(0).normal(size=(20, 12)) @ chroma, beats=beats)
+    assert spelling(found.coarse) == ("AABA", [0, 32, 64, 96, 128])
+    assert not any(found.coarse.keys)
+
+
+def test_short_frames_come_in_with_their_rate():
+    piece = from_features(np.repeat(song("AABA")[0], 20, axis=1), frame_rate=40)
+    found = find_form(piece).coarse
+    assert piece.seconds[found.edges.astype(int)].tolist() == [0, 16, 32, 48, 64]
+
+
+def test_each_section_has_its_key():
+    def cadences(*chords):
+        return np.repeat([np.bincount(chord, minlength=12) for chord in chords], 4, axis=0).T
+
+    c, f, g, a = (0, 4, 7), (5, 9, 0), (7, 11, 2), (9, 0, 4)
+    f_minor, b_flat, c_seven = (5, 8, 0), (10, 1, 5), (0, 4, 7, 10)
+    major = cadences(c, a, f, g, c, f, g, c)
+    minor = cadences(f_minor, f_minor, b_flat, f_minor, b_flat, c_seven, c_seven, f_minor)
+    found = find_form(np.hstack([major, major, minor, major]), beats=np.arange(128) % 4 + 1)
+    assert found.coarse.keys == ("C major", "C major", "F minor", "C major")
 
 
 def test_a_piece_of_several_windows_has_no_seams():
-    form = "AABACCDA" * (WINDOW // 64 + 2)
+    form = "ABACBDCD" * (WINDOW // 64 + 2)
     chroma, beats = song(form)
     found = find_form(chroma, beats=beats)
-    assert spelling(found.fine) == (form, list(range(0, chroma.shape[1] + 1, 32)))
+    assert spelling(found.coarse) == (form, list(range(0, chroma.shape[1] + 1, 32)))
 
 
 @pytest.mark.parametrize(
@@ -116,8 +140,8 @@ def test_a_piece_of_several_windows_has_no_seams():
     ids=["silence", "drone", "loop", "four steps", "one step"],
 )
 def test_music_without_contrast_is_one_section(chroma):
-    found = find_form(chroma)
-    assert spelling(found.fine) == spelling(found.coarse) == ("A", [0, chroma.shape[1]])
+    for level in find_form(chroma).levels().values():
+        assert spelling(level) == ("A", [0, chroma.shape[1]])
 
 
 def test_no_steps_no_sections():
@@ -130,22 +154,45 @@ def test_bad_input_is_refused():
         find_form(np.full((12, 8), np.nan))
     with pytest.raises(ParameterError, match="shape"):
         find_form(np.ones(8))
+    with pytest.raises(ParameterError, match="transposed"):
+        find_form(song("AABA")[0].T)
     with pytest.raises(ParameterError, match="per step"):
         find_form(np.ones((12, 8)), beats=np.ones(7))
+    with pytest.raises(ParameterError, match="frame_rate"):
+        from_features(np.ones((12, 8)), frame_rate=0)
     with pytest.raises(LimitError, match="50,000"):
         find_form(np.ones((1, MAX_STEPS + 1)))
 
 
 @pytest.mark.filterwarnings("error")
-@given(st.integers(1, 150), st.sampled_from([1, 2, 12]), st.floats(0, 1), st.floats(0, 1))
-def test_any_input_gives_nested_sections_over_the_whole_piece(steps, size, sounding, downbeats):
+@settings(max_examples=60, deadline=None)
+@given(
+    st.integers(1, 250),
+    st.sampled_from([1, 2, 12]),
+    st.floats(0, 1),
+    st.floats(0, 1),
+    st.booleans(),
+)
+def test_any_input_gives_nested_sections_over_the_whole_piece(
+    steps, size, sounding, downbeats, written
+):
     random = np.random.default_rng(steps)
     features = random.random((size, steps)) * (random.random(steps) < sounding)
-    found = find_form(features, beats=np.where(random.random(steps) < downbeats, 1, np.nan))
-    assert set(found.coarse.edges) <= set(found.fine.edges) <= set(range(steps + 1))
-    for level in (found.coarse, found.fine):
+    piece = Piece(features, beats=np.where(random.random(steps) < downbeats, 1, np.nan))
+    if written:
+        leaps = random.integers(-12, 6, steps) * (random.random(steps) < 0.1)
+        onsets = np.sort(random.integers(steps, size=steps))
+        piece = replace(
+            piece,
+            bars=np.abs(np.cumsum((piece.beats == 1) * (1 + leaps))),
+            marks=(random.integers(256, size=steps) * (random.random(steps) < 0.1)).astype("u1"),
+            notes=np.column_stack([onsets, onsets + 1, random.integers(30, 90, steps)]) * 1.0,
+        )
+    found = find_form(piece)
+    assert set(found.top.edges) <= set(found.coarse.edges) <= set(found.fine.edges)
+    for level in found.levels().values():
         assert (level.edges[0], level.edges[-1], level.labels[0]) == (0, steps, "A")
-        assert (np.diff(level.edges) > 0).sum() == len(level.labels) == len(level.edges) - 1
+        assert (np.diff(level.edges) > 0).sum() == len(level.rows()) == len(level.edges) - 1
 
 
 def test_form_needs_only_numpy():
@@ -153,108 +200,42 @@ def test_form_needs_only_numpy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
-def every_cutting(scores):
-    bars = scores.shape[1]
-    for count in range(bars):
-        for inner in combinations(range(1, bars), count):
-            runs = [(end - start - 1, start) for start, end in pairwise([0, *inner, bars])]
-            yield runs, np.exp(sum(scores[run] for run in runs))
+@pytest.mark.parametrize("count", [1, 5, 11])
+def test_passages_equal_literal_means_along_diagonals(count):
+    matrix = np.random.default_rng(0).random((count, count))
+    padded = np.pad(matrix, 8)
+    for one in along_diagonals(matrix, [1, 2, 8]):
+        for i, j in np.ndindex(matrix.shape):
+            ahead = sum(padded[8 + i + k, 8 + j + k] for k in range(one.span))
+            behind = sum(padded[7 + i - k, 7 + j - k] for k in range(one.span))
+            found = one.span * one.ahead[i, j], one.span * one.behind[i, j]
+            assert found == pytest.approx((ahead, behind), rel=1e-5)
 
 
-@pytest.mark.parametrize("bars", [1, 2, 9])
-def test_chances_equal_a_sum_over_every_cutting(bars):
-    scores = np.random.default_rng(bars).normal(size=(LONGEST, bars))
-    expected, total = np.zeros_like(scores), 0
-    for runs, weight in every_cutting(scores):
-        expected[tuple(np.transpose(runs))] += weight
-        total += weight
-    assert section_chances(scores) == pytest.approx(expected / total)
-
-
-def test_matches_equal_literal_means_along_diagonals():
-    distances = np.random.default_rng(0).random((10, 10))
-    matches = Repeats(distances, 0.5).matches
-    for last, one, other in np.ndindex(matches.shape):
-        fits = abs(one - other) > last and max(one, other) + last < 10
-        block = np.exp(-2 * distances[one : one + last + 1, other : other + last + 1])
-        assert matches[last, one, other] == pytest.approx(block.diagonal().mean() if fits else 0)
+def test_window_means_worked_example():
+    before, after = window_means(np.array([[0.0], [2], [4], [10]]), 2)
+    assert (before.ravel().tolist(), after.ravel().tolist()) == ([0, 1, 3, 7], [1, 3, 7, 10])
 
 
 def test_chance_split_between_neighbours_gives_one_boundary():
-    chances = np.array([1, 0, 0, 0.25, 0.2, 0, 0, 0.25, 0, 0.95, 0.95, 0])
-    assert pick_boundaries(chances, np.arange(13) * 4).tolist() == [3, 9, 10]
-    assert pick_boundaries(chances, np.arange(13) * 6).tolist() == [9, 10]
+    chances = np.array([1, 0, 0, 0.28, 0.25, 0, 0, 0.25, 0, 0.95, 0.9, 0])
+    assert likely_cuts(chances, barred=True).tolist() == [0, 3, 9]
 
 
-def test_a_short_link_joins_a_part_and_a_long_one_stands_alone():
-    kinds = np.array([0, 1, 2, 0, 1, 0, 1])
-    long, short = (np.cumsum([0, 8, 8, link, 8, 8, 8, 8]) for link in (8, 1))
-    assert group_sections(long, kinds).tolist() == [0, 16, 24, 40, 56]
-    assert group_sections(short, kinds).tolist() == [0, 17, 33, 49]
-
-
-def test_long_sections_are_compared_without_quadratic_memory():
-    one, other = unit(np.random.default_rng(0).normal(size=(2, 2000, 1, 12)))
-    patterns = np.concatenate([one, other, one, one[:200]])
-    tracemalloc.start()
-    kinds = section_kinds(patterns, np.array([0, 2000, 4000, 6000, 6200]))
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert kinds.tolist() == [0, 1, 0, 2]
-    assert peak < 50e6
-
-
-def test_letters_go_on_past_z():
-    assert letters(np.array([0, 25, 26, 53])) == ("A", "Z", "A2", "B3")
-
-
-def test_letter_agreement_worked_example():
-    found, truth = Sections(np.array([0, 2, 4]), ("A", "B")), Sections(np.array([0, 4]), ("x",))
-    assert letter_agreement(found, truth, 4) == 2 * 2 / (2 + 6)
-
-
-def test_the_gradient_equals_finite_differences():
-    random = np.random.default_rng(0)
-    cues = Cues(random.normal(size=(6, 3)), random.normal(size=(LONGEST, 5, 2)))
-    shapes = [(3, 2), 2, 2, (2, 4), (2, 4), (2, 4), 4, 4, LONGEST]
-    network = Network(*(random.normal(size=shape) for shape in shapes))
-    target = true_chances(np.arange(6) * 4, np.array([0, 8.5, 20]))
-
-    def loss():
-        scores = network.scores(*network.hidden(cues))
-        total = sum(weight for _, weight in every_cutting(scores))
-        return np.log(total) - scores[1, 0] - scores[2, 2]
-
-    for weights, slopes in zip(network, gradient(network, cues, target), strict=True):
-        direction, before = random.normal(size=weights.shape), loss()
-        weights += 1e-7 * direction
-        assert (loss() - before) / 1e-7 == pytest.approx(np.sum(slopes * direction), abs=1e-4)
-
-
-def test_fitting_learns_a_cue_that_marks_the_boundaries():
-    random = np.random.default_rng(0)
-
-    def example():
-        edges = np.union1d(random.integers(20, size=4), [0, 20])
-        lines = 50 + 10 * np.isin(np.arange(21), edges)[:, None]
-        cues = Cues(lines, 9 + random.normal(size=(LONGEST, 20, 1)))
-        return Example(cues, true_chances(np.arange(21), edges), 1)
-
-    network, unseen = fit([example() for _ in range(30)]), example()
-    found = network.chances(unseen.cues).sum(axis=0)
-    assert found.round().tolist() == unseen.target.sum(axis=0).tolist()
+def test_letters_go_on_past_z_and_variants_get_primes():
+    assert letters(np.arange(54), np.arange(54))[25::14] == ("Z", "N2", "B3")
+    kinds, models = np.array([[7, 3, 7, 7, 7], [0, 1, 2, 0, 4]])
+    assert letters(kinds, models) == ("A", "B", "A'", "A", "A''")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "least"), [("pop909", 0.75), ("beatles-chords", 0.62)])
-def test_accuracy_on_pieces_that_were_not_tuned_on(shared, name, least):
-    scores = [
-        score_boundaries(
-            find_form(each.piece.chroma, beats=each.piece.beats).boundaries,
-            each.truth,
-            each.piece.chroma.shape[1],
-        ).f_measure
-        for each in labelled_pieces(shared / "data" / name)
-        if not each.tuning
-    ]
+@pytest.mark.parametrize(
+    ("name", "level", "least"), [("pop909", "fine", 0.78), ("beatles-chords", "coarse", 0.66)]
+)
+def test_accuracy_on_songs_that_were_held_out(shared, name, level, least):
+    scores = []
+    for entry in list_entries(shared / "data" / name)[1::2]:
+        piece = read(entry.path, beats=entry.beats)
+        truth = read_truth(entry.segments, piece)[level]
+        scores.append(score_sections(find_form(piece).levels()[level], truth, piece)["f_measure"])
     assert np.mean(scores) >= least

@@ -9,7 +9,7 @@ from suppmapp import InputError, LimitError, Piece, read
 from suppmapp.reading.annotations import read_beats
 from suppmapp.reading.chords import pitch_classes
 from suppmapp.reading.steps import average_frames
-from suppmapp.reading.truth import read_segments
+from suppmapp.reading.truth import read_truth
 
 HALF_SECONDS = Piece(np.ones((12, 200)), "frames", np.arange(201) / 2)
 
@@ -83,13 +83,13 @@ def test_faulty_beats(file, text, message):
     ],
 )
 def test_sections_as_tools_write_them(file, text):
-    sections = read_segments(file(text), HALF_SECONDS)
+    sections = read_truth(file(text), HALF_SECONDS)["coarse"]
     assert sections.edges.tolist() == [0, 17, 140]
     assert sections.labels == ("verse 1", "chorus")
 
 
 def test_sections_of_a_score_are_in_steps_with_gaps_kept_and_the_rest_cut(file):
-    sections = read_segments(file("0 4 A\n6 12 B\n12 16 C\n"), Piece(np.ones((12, 10))))
+    sections = read_truth(file("0 4 A\n6 12 B\n12 16 C\n"), Piece(np.ones((12, 10))))["coarse"]
     assert (sections.edges.tolist(), sections.labels) == ([0, 4, 6, 10], ("A", "", "B"))
 
 
@@ -105,7 +105,7 @@ def test_sections_of_a_score_are_in_steps_with_gaps_kept_and_the_rest_cut(file):
 )
 def test_faulty_sections(file, text, message):
     with pytest.raises(InputError, match=message):
-        read_segments(file(text), HALF_SECONDS)
+        read_truth(file(text), HALF_SECONDS)["coarse"]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def test_any_text_gives_a_result_or_our_error(tmp_path_factory, text):
     with contextlib.suppress(InputError):
         assert (np.diff(read_beats(path).seconds) > 0).all()
     with contextlib.suppress(InputError):
-        sections = read_segments(path, HALF_SECONDS)
+        sections = read_truth(path, HALF_SECONDS)["coarse"]
         assert len(sections.edges) == len(sections.labels) + 1
 
 

@@ -10,7 +10,7 @@ from suppmapp import InputError, LimitError, read
 from suppmapp.options.reading import ReadingOptions
 from suppmapp.reading.collection.entries import list_entries
 from suppmapp.reading.midi.events import read_events
-from suppmapp.reading.truth import read_segments
+from suppmapp.reading.truth import read_truth
 
 
 @pytest.fixture
@@ -109,7 +109,7 @@ def test_real_collections_are_read_with_their_annotations(shared, name):
         assert piece.chroma.any()
         assert len(piece.bars) == len(piece.seconds) - 1 == piece.chroma.shape[1]
         if entry.segments:
-            assert read_segments(entry.segments, piece).edges[-1] > 0.8 * len(piece.bars)
+            assert read_truth(entry.segments, piece)["coarse"].edges[-1] > 0.8 * len(piece.bars)
 
 
 def test_an_upbeat_and_a_split_bar_with_signatures_of_their_own_keep_the_beats(midi):

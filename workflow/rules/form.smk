@@ -21,7 +21,7 @@ rule novelty:
 
 
 rule form:
-    """Sections with letters."""
+    """Parts, sections and phrases, with letters, functions and keys."""
     input:
         reads("chroma"),
     output:
@@ -31,7 +31,7 @@ rule form:
     resources:
         **SHARD,
     params:
-        call="suppmapp.pipeline.steps.pieces.form:form_of",
+        call="suppmapp.boundaries.form.find:find_form",
     run:
         plan.run(output, log)
 
@@ -48,7 +48,7 @@ rule sections:
     resources:
         **SHARD,
     params:
-        call="suppmapp.reading.truth:read_segments",
+        call="suppmapp.pipeline.steps.pieces.form:true_form",
         only=sheet("segments"),
     run:
         plan.run(output, log)
@@ -67,6 +67,7 @@ rule boundaries:
             "results/{collection}/novel.csv",
             "results/{collection}/form.csv",
             "results/{collection}/lab/*",
+            "results/{collection}/jams/*",
         ),
     log:
         ".suppmapp/logs/boundaries/{job}.log",
@@ -81,7 +82,7 @@ rule boundaries:
 
 
 rule boundary_scores:
-    """Boundaries against the true sections."""
+    """Each level of each method against the true sections."""
     input:
         reads("chroma"),
         reads("sections"),

@@ -70,6 +70,11 @@ def show(
     beats: Beats = None,
     tune: Tune = None,
     figure: Picture = None,
+    export: Annotated[
+        list[Path] | None,
+        typer.Option(help="Also write it, to a .jams or .lab file or a marked copy of the score."),
+    ] = None,
+    level: Annotated[str, typer.Option(help="For a .lab file: top, coarse or fine.")] = "coarse",
     shingle: Shingle = None,
     threshold: Threshold = None,
     as_json: Json = False,
@@ -78,7 +83,8 @@ def show(
     from suppmapp.cli.show import show_piece
 
     piece = _read(file, repeats=repeats.value, beats=beats, tune=tune)
-    show_piece(piece, file.name, figure, as_json, **_setting(file, shingle, threshold))
+    setting = _setting(file, shingle, threshold)
+    show_piece(piece, file, figure, as_json, exports=export or (), level=level, **setting)
 
 
 @app.command()

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 
 from suppmapp.arrays import Floats
-from suppmapp.boundaries.form.find import LEVELS, Form
+from suppmapp.boundaries.form.find import Form
 from suppmapp.options.mapp import MappOptions
 from suppmapp.palette import label_colours
-from suppmapp.piece import Piece
+from suppmapp.piece import LEVELS, Piece
 from suppmapp.plots.axes import COLOURS, given_or_new, label_time
 from suppmapp.repeats.hierarchy import Hierarchy
 from suppmapp.repeats.sdm import Sdm

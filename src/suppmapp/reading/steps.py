@@ -34,7 +34,7 @@ def check_steps(steps: int, path: Path | None = None) -> None:
 
 
 def choose_timeline(
-    duration: float, path: Path, *, beats: Timeline | None, frame_seconds: float
+    duration: float, path: Path | None, *, beats: Timeline | None, frame_seconds: float
 ) -> Timeline:
     """Return the beats if there are any, and otherwise frames that cover `duration` seconds."""
     if beats is None:

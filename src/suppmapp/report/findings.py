@@ -68,7 +68,9 @@ class Findings:
             "differences": self._differences(),
             **self._matches(),
             "network": [(self._places[a], self._places[b], by) for a, b, by in edges],
-            "boundaryScores": self._records("boundary_scores", ("method",), boundary_scores),
+            "boundaryScores": self._records(
+                "boundary_scores", ("method", "level"), boundary_scores
+            ),
             "genre": self._genre(),
         }
 

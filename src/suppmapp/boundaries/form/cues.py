@@ -1,180 +1,191 @@
-"""Evidence that a bar line is a boundary, and that a run of bars is a section.
+"""What the network is told about the start of each cell, and about where its music comes again.
 
-A cue of bar lines is (bars + 1,). A cue of runs is (LONGEST, bars): entry [k, s] is about the
-k + 1 bars from bar s on. Changing a cue calls for new weights: `python -m benchmarks.fit_form`.
+Changing a cue calls for new weights: `python -m benchmarks.form.fit`.
 """
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from suppmapp.arrays import Floats, Ints
-from suppmapp.boundaries.form.bars import unit
-from suppmapp.boundaries.form.similarity import LOOSE, STRICT, Bars, bar_distances, contexts
+from suppmapp.arrays import Floats
+from suppmapp.boundaries.form.cells import PITCH_CLASSES, Cells
+from suppmapp.boundaries.form.keys import PROFILES
+from suppmapp.boundaries.form.similarity import (
+    Likeness,
+    Passages,
+    along_diagonals,
+    sounds,
+    window_means,
+)
 
-LONGEST = 24
-LENGTHS = np.arange(1, LONGEST + 1)[:, None]
-SPANS = (1, 2, 4, 8)
+SPANS = (1, 2, 4, 8)  # bars
+# Links grow by a factor of e for this much likeness, are weak below the second value, and none
+# below the third.
+LINK_SCALE, WEAK_LINK, NO_LINK = 0.1, 0.45, 0.2
 
 
-@dataclass(frozen=True)
-class Cues:
-    """What the model sees: `lines` is (bars + 1, cues) and `runs` is (LONGEST, bars, cues)."""
-
-    lines: Floats
-    runs: Floats
-
-
-class Repeats:
-    """Where passages come again, at one degree of strictness.
+class Cues(NamedTuple):
+    """The network's input.
 
     Attributes:
-        likeness: (bars, bars) from 0 to 1.
-        ahead, behind: By span, (bars + 1, bars + 1) likeness after and before two bar lines.
-        matches: (LONGEST, bars, bars) likeness of each run to each run that it does not overlap.
-        counts: (LONGEST, bars) about how often a run comes again.
-        shares: `matches`, sharpened and scaled to add up to 1 for a run that does come again.
+        own: (cells, cues)
+        links: (kinds, cells, cells) how much each cell heeds each other; a row sums to under 1.
     """
 
-    def __init__(self, distances: Floats, tolerance: float) -> None:
-        bars = len(distances)
-        self.likeness = np.exp(-np.minimum(distances / tolerance, 8))
-        apart = np.abs(np.arange(bars + 1) - np.arange(bars + 1)[:, None])
-        self.ahead, self.behind = {}, {}
-        for span in SPANS:
-            ahead, behind = contexts(self.likeness, span)
-            self.ahead[span], self.behind[span] = ahead * (apart > 1), behind * (apart > 1)
-        self.matches = np.zeros((LONGEST, bars, bars), np.float32)
-        sums = np.zeros_like(self.likeness)
-        for last in range(min(LONGEST, bars)):
-            fit = bars - last
-            sums = sums[:fit, :fit] + self.likeness[last:, last:]
-            self.matches[last, :fit, :fit] = sums * (apart[:fit, :fit] > last) / (last + 1)
-        self.shares = np.square(np.square(self.matches))
-        self.counts = self.shares.sum(axis=2)
-        self.shares /= self.counts[..., None] + 0.02
+    own: Floats
+    links: Floats
 
 
-def first_cues(bars: Bars) -> tuple[Cues, list[Repeats]]:
-    """Return the cues that come from the music alone, and the repeats behind them."""
-    distances = bar_distances(bars.patterns)
-    repeats = [Repeats(distances, tolerance) for tolerance in (LOOSE, STRICT)]
-    lines = [*_surface_cues(bars), *(cue for each in repeats for cue in _line_cues(each))]
-    runs = [*_length_cues(bars), *(cue for each in repeats for cue in _run_cues(each))]
-    return Cues(_stack(lines), _stack(runs)), repeats
+def find_cues(cells: Cells, alike: Likeness) -> Cues:
+    count, bar = len(cells), cells.bar
+    apart = _by_distance((np.arange(count) >= 2 * bar).astype(np.float32))
+    spans = along_diagonals(alike.any_key * apart, [bars * bar for bars in SPANS])
+    passages = dict(zip(SPANS, spans, strict=True))
+    ahead = {bars: one.ahead for bars, one in passages.items()}
+    behind = {bars: one.behind for bars, one in passages.items()}
+    sound = alike.sound * apart
+    links = [
+        _links(ahead[4]),
+        _links(behind[4]),
+        _links((ahead[8] + behind[8] + ahead[2] + behind[2]) / 4 + 0.2 * sound),
+        _pulse(alike.in_key, bar),
+    ]
+    own = [
+        *_surface_cues(cells),
+        *_novelty_cues(cells),
+        *_repeat_cues(passages),
+        *_loop_cues(ahead, bar),
+        *_exact_cues(ahead, behind, bar),
+        *(np.vecdot(links[0], one) for one in (sound, alike.any_key - alike.in_key)),
+    ]
+    return Cues(np.column_stack(own).astype(np.float32), np.stack(links))
 
 
-def second_cues(cues: Cues, repeats: list[Repeats], chances: Floats) -> Cues:
-    """Add what a first reading, (LONGEST, bars) chances of runs, made of the same music elsewhere.
-
-    This is what lets the verses of a song be cut alike.
-    """
-    bars = chances.shape[1]
-    boundary = np.append(chances.sum(axis=0), 1)
-    before = np.cumsum(boundary)
-    inside = before[np.minimum(np.arange(bars) + LENGTHS - 1, bars)] - before[:-1]
-    facts = _stack([chances, boundary[:-1], boundary[run_ends(bars)], inside])
-    lines = []
-    for each in repeats:
-        ahead, behind = np.square(each.ahead[4]), np.square(each.behind[4])
-        for weights in (ahead * ahead, behind * behind, ahead * behind):
-            lines.append(weights @ (boundary - 0.15) / (weights.sum(axis=1) + 0.05))
-    sections = chances.sum()
-    same_length = (chances.sum(axis=1, keepdims=True) - chances) / sections
-    off_length = np.abs(np.log(LENGTHS * sections / bars))
-    runs = [cues.runs, _stack([same_length, off_length]), *(r.shares @ facts for r in repeats)]
-    return Cues(np.hstack([cues.lines, _stack(lines)]), np.dstack(runs))
+def _links(fits: Floats) -> Floats:
+    weights = np.exp(fits * np.float32(1 / LINK_SCALE))
+    weights *= fits > NO_LINK
+    weights *= 1 / (weights.sum(axis=1, keepdims=True) + math.exp(WEAK_LINK / LINK_SCALE))
+    return weights
 
 
-def run_ends(bars: int) -> Ints:
-    """Return (LONGEST, bars): the bar line at which each run ends, or the last one."""
-    return np.minimum(np.arange(bars) + LENGTHS, bars)
+def _by_distance(values: Floats) -> Floats:
+    """Return a view whose entry [i, j] is `values[abs(i - j)]`."""
+    return sliding_window_view(np.concatenate([values[:0:-1], values]), len(values))[::-1]
 
 
-def _surface_cues(bars: Bars) -> Iterator[Floats]:
-    """Change, rests and odd bars around each bar line."""
-    changes = bars.changes / (bars.changes.mean() + 0.01)
-    motion = changes[:, 1:].mean(axis=1)
-    levels = np.minimum(bars.levels, 2) - 1
-    lengths = np.diff(bars.edges)
-    for by_bar in (motion - motion.mean(), lengths != np.median(lengths)):
-        yield from (_beside(by_bar, offset) for offset in (-1, 0))
-    yield _beside(changes[:, 0], 0)
-    yield _beside(levels[:, 2:].mean(axis=1), -1)
-    yield _beside(levels[:, :2].mean(axis=1), 0)
-    lines = np.arange(len(bars) + 1)
-    # Small changes are a melody over a held chord. Phrases show in it that chords alone hide.
-    yield np.full(len(lines), np.mean((bars.changes > 0.05) & (bars.changes < 0.8)))
-    yield np.exp(-lines / 4)
-    yield np.exp(-lines[::-1] / 4)
-    # Foote's novelty: the harmony before the line against the harmony after it.
-    sums = np.pad(np.cumsum(unit(bars.patterns.mean(axis=1)), axis=0), ((1, 0), (0, 0)))
-    for span in SPANS:
-        after = unit(sums[np.minimum(lines + span, len(bars))] - sums)
-        before = unit(sums - sums[np.maximum(lines - span, 0)])
-        novelty = np.pad(np.linalg.norm(after - before, axis=1)[1:-1], 1)
-        yield novelty / (novelty.mean() + 0.02)
+def _pulse(cosines: Floats, bar: int) -> Floats:
+    """Link nearby cells at the distances at which the whole piece tends to repeat."""
+    count = len(cosines)
+    lags = np.arange(2 * bar, min(24 * bar, count))
+    means = np.array([cosines.trace(lag) for lag in lags.tolist()]) / (count - lags + bar)
+    by_lag = np.zeros(count, np.float32)
+    by_lag[lags] = np.maximum(means, 0) ** 3
+    return _by_distance(by_lag / (2 * by_lag.sum() + np.float32(1e-4)))
 
 
-def _line_cues(repeats: Repeats) -> Iterator[Floats]:
-    """Repeats that start or stop at each bar line."""
-    for span in SPANS[1:]:
-        ahead, behind = np.square(repeats.ahead[span]), np.square(repeats.behind[span])
-        yield (ahead * (1 - repeats.behind[1])).max(axis=1)
-        yield (behind * (1 - repeats.ahead[1])).max(axis=1)
+def _surface_cues(cells: Cells) -> Iterator[Floats]:
+    """The cell's own sound, its harmony in the key of its surroundings, and its place."""
+    count, bar = len(cells), cells.bar
+    yield cells.surface.reshape(count, -1)
+    for layer in (cells.harmony, cells.bass, cells.melody):
+        slots = layer.reshape(-1, layer.shape[2])
+        changes = np.linalg.norm(np.diff(slots, axis=0, prepend=slots[:1]), axis=1)
+        yield (changes / (changes.mean() + 0.05)).reshape(count, -1)
+    degrees = np.zeros((count, 2 * PITCH_CLASSES), np.float32)
+    if cells.tonal:
+        chords = cells.harmony.mean(axis=1)
+        nearby = np.add(*window_means(chords, 16 * bar))
+        # A major key and its relative minor have the same notes, and count as one.
+        scales = PROFILES[:12] + np.roll(PROFILES[12:], 3, axis=0)
+        tonics = ((nearby + chords.mean(axis=0)) @ scales.T).argmax(axis=1)
+        order = (tonics[:, None] + np.arange(PITCH_CLASSES)) % PITCH_CLASSES
+        layers = chords, cells.bass[:, 0]
+        degrees = np.hstack([np.take_along_axis(one, order, axis=1) for one in layers])
+    yield degrees
+    places = np.arange(count)
+    for distance in (places, count - places):
+        yield np.exp(-distance[:, None] / (bar * np.array([1, 4, 16])))
+    yield places / count
+    yield np.clip(np.log(cells.lengths / np.median(cells.lengths)), -1, 1) * cells.barred
+    # Plain features may be bare chords, a melody over chords, or sound. Each changes in its way.
+    slots = cells.harmony.reshape(-1, cells.harmony.shape[2])
+    moves = np.linalg.norm(np.diff(slots, axis=0), axis=1)
+    shares = [np.mean(moves < size) * (not cells.recorded) for size in (0.02, 0.3, 0.8)]
+    yield np.tile([cells.recorded, cells.notated, cells.bass.any(), *shares], (count, 1))
+
+
+def novelty(values: Floats, span: int) -> Floats:
+    """Return (cells,): how far the mean of `span` rows from each one on is from the mean before."""
+    before, after = window_means(values, span)
+    return np.append(0, np.linalg.norm(after[1:] - before[:-1], axis=1))
+
+
+def _novelty_cues(cells: Cells) -> Iterator[Floats]:
+    """Foote's (2000) novelty in harmony, bass and sound, and the rise or fall of the surface."""
+    surface = cells.surface.mean(axis=1)
+    layers = cells.harmony.mean(axis=1), cells.bass.mean(axis=1), sounds(cells)
+    for bars in SPANS:
+        span = bars * cells.bar
+        for values in layers:
+            change = novelty(values, span)
+            yield change / (change.mean() + 0.02)
+        if bars in (2, 8):
+            before, after = window_means(surface, span)
+            yield after - np.vstack([surface[:1], before[:-1]])
+
+
+def _repeat_cues(passages: dict[int, Passages]) -> Iterator[Floats]:
+    """Repeats that start, stop or run on at each cell."""
+    size, margin = len(passages[1].means), passages[1].margin
+    # Each row is parted at the diagonal, into earlier and later passages.
+    halves = np.outer(np.arange(size), [size, size + 1]).reshape(-1)
+    positive = {
+        bars: replace(one, means=np.maximum(one.means, 0)) for bars, one in passages.items()
+    }
+    for bars, one in positive.items():
+        ahead, behind = slice(margin, None), slice(margin - one.span, -one.span)
+        best = np.maximum.reduceat(one.means.reshape(-1), halves).reshape(size, 2)
+        yield best[ahead]
+        if bars > 1:
+            yield (one.ahead - positive[bars // 2].behind).max(axis=1)
+        yield best[behind]
+        if bars > 1:
+            yield (one.behind - positive[bars // 2].ahead).max(axis=1)
         # The structure novelty of Serra et al. (2014): a change in which passages are echoed.
-        novelty = np.linalg.norm(ahead - behind, axis=1)
-        yield novelty / (novelty.mean() + 0.05)
-    for span in (2, 4):
-        # A loop of this many bars that starts here, turns here, or ends here.
-        loops = np.diagonal(repeats.ahead[span], span)
-        yield from (_beside(loops, -turns * span, len(ahead)) for turns in range(3))
-    held = np.append(0, np.diagonal(repeats.likeness, 1))
-    yield from (_beside(held, offset) for offset in range(-2, 3))
-    yield _beside(repeats.likeness[0], 0)
+        squares = replace(one, means=np.square(one.means))
+        echoes, kept = (
+            np.vecdot(squares.means, squares.means),
+            np.vecdot(squares.ahead, squares.behind),
+        )
+        change = np.sqrt(np.maximum(echoes[ahead] + echoes[behind] - 2 * kept, 0))
+        yield change / (change.mean() + 0.05)
+        yield from (np.log1p(echoes[side]) for side in (ahead, behind))
+        yield kept / (np.sqrt(echoes[ahead] * echoes[behind]) + 0.01)
+    yield from (passages[bars].ahead[:, 0] for bars in (2, 8))
 
 
-def _length_cues(bars: Bars) -> Iterator[Floats]:
-    starts, ends = np.arange(len(bars)), run_ends(len(bars))
-    yield np.log(LENGTHS)
-    yield np.log(bars.edges[ends] - bars.edges[starts])
-    yield from (LENGTHS % phrase == 0 for phrase in (2, 4, 8))
-    yield starts == 0
-    yield ends == len(bars)
+def _exact_cues(ahead: dict[int, Floats], behind: dict[int, Floats], bar: int) -> Iterator[Floats]:
+    """Literal repeats that start or stop at each bar, and how many do. Frames never match so."""
+    if bar == 1:
+        for one, other in ((ahead, behind), (behind, ahead)):
+            for bars in SPANS[1:]:
+                literal = np.exp((one[bars] - 1) / LINK_SCALE)
+                bounded = literal * (1 - np.exp((other[1] - 1) / LINK_SCALE))
+                yield from (np.log1p(literal.sum(1)), np.log1p(bounded.sum(1)), bounded.max(1))
 
 
-def _run_cues(repeats: Repeats) -> Iterator[Floats]:
-    """How well, how often and how soon each run comes again, and whether a longer one does."""
-    matches, bars = repeats.matches, len(repeats.likeness)
-    starts, ends = np.arange(bars), run_ends(bars)
-    earlier = (matches * np.tri(bars, dtype=np.float32)).max(axis=2)
-    later = (matches * np.tri(bars, dtype=np.float32).T).max(axis=2)
-    yield from (earlier, later, np.square(np.maximum(earlier, later)) * LENGTHS / 8)
-    yield matches[LENGTHS - 1, starts, np.minimum(ends, bars - 1)]
-    yield matches[LENGTHS - 1, starts, np.maximum(starts - LENGTHS, 0)]
-    counts = np.log1p(repeats.counts)
-    yield counts
-    yield counts - counts[np.minimum(np.arange(LONGEST) + 2, LONGEST - 1)]
-    # The best match that does not reach further back, and the best that does not go on.
-    yield (matches * (1 - repeats.behind[2][:-1, :-1])).max(axis=2)
-    stops = np.pad(1 - repeats.ahead[2], (0, LONGEST))
-    yield np.array(
-        [(m * stops[k : k + bars, k : k + bars]).max(1) for k, m in enumerate(matches, 1)]
-    )
-    # What follows begins as the run began; what came before ended as the run ends.
-    yield repeats.ahead[4][starts, ends]
-    yield repeats.behind[4][starts, ends]
-
-
-def _beside(by_bar: Floats, offset: int, lines: int | None = None) -> Floats:
-    """Return for each bar line the value `offset` bars after it, and 0 outside the piece."""
-    result = np.zeros(lines or len(by_bar) + 1)
-    bars = np.arange(len(result)) + offset
-    inside = (bars >= 0) & (bars < len(by_bar))
-    result[inside] = by_bar[bars[inside]]
-    return result
-
-
-def _stack(cues: list[Floats]) -> Floats:
-    return np.stack(np.broadcast_arrays(*cues), axis=-1, dtype=np.float32)
+def _loop_cues(ahead: dict[int, Floats], bar: int) -> Iterator[Floats]:
+    """Loops of about two, four, eight and sixteen bars that start or turn at each cell."""
+    count, reach = len(ahead[1]), 24 * bar
+    others = np.arange(count) + np.arange(-reach, reach + 1)[:, None]
+    inside = (others >= 0) & (others < count)
+    places = np.arange(count), others.clip(0, count - 1)
+    by_lag = {bars: ahead[bars][places] * inside for bars in (2, 4, 8)}
+    loops = [(bars, slice(3 * bars * bar // 4, 3 * bars * bar // 2)) for bars in (2, 4, 8, 16)]
+    for bars, lags in loops + [(bars, slice(bars, bars + 1)) for bars in (2, 4, 8, 16) if bar == 1]:
+        for direction in (1, -1):
+            yield by_lag[min(bars, 8)][reach::direction][lags].max(axis=0)

@@ -1,135 +1,191 @@
-"""The form of a piece: its sections, with letters, at a coarse and a fine level.
+"""The form of a piece: its phrases, sections and parts, with letters, functions and keys.
 
 It imports nothing heavier than NumPy, so that a command can print a form at once.
 """
 
-from dataclasses import dataclass
-from functools import cache
-from typing import Final
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from suppmapp.arrays import Floats, Ints
-from suppmapp.boundaries.form import weights as form_weights
-from suppmapp.boundaries.form.cues import first_cues, second_cues
-from suppmapp.boundaries.form.letters import group_sections, letters, part_kinds, section_kinds
-from suppmapp.boundaries.form.model import Network
-from suppmapp.boundaries.form.similarity import LEAST_MEAN_DISTANCE, Bars, into_bars
+from suppmapp.boundaries.form.cells import Cells, bar_edges, into_cells
+from suppmapp.boundaries.form.cuts import agreed, divide_lead_sheet, likely_cuts, literal_models
+from suppmapp.boundaries.form.folding import Folded, fold, unfold
+from suppmapp.boundaries.form.grouping import group_sections, part_kinds
+from suppmapp.boundaries.form.hearing import hear
+from suppmapp.boundaries.form.keys import section_keys
+from suppmapp.boundaries.form.letters import Comparison, kinds_in_turns, letters
+from suppmapp.boundaries.form.movements import (
+    around_repeats,
+    divide_movement,
+    repeat_cuts,
+    signs_of,
+)
+from suppmapp.boundaries.form.network import FUNCTIONS, chances
+from suppmapp.boundaries.form.plans import Part
+from suppmapp.boundaries.form.returns import find_returns
 from suppmapp.errors import LimitError, require
-from suppmapp.piece import MAX_STEPS, Sections
+from suppmapp.piece import LEVELS, MAX_STEPS, Piece, PieceLike, Sections, features_of
 
-# The level that is scored and listed as the boundaries of a piece.
-SCORED_LEVEL: Final = "fine"
-# What each level holds, from the largest to the smallest.
-LEVELS: Final = {"top": "parts", "coarse": "sections", "fine": "phrases"}
-
-# A longer piece is read in windows of this many bars, which keeps time and memory linear.
-WINDOW, MARGIN = 384, 32
-# A boundary is worth this much of one that lies within NEAR steps of it.
-NEAR, NEAR_WORTH = 4, 0.5
-# For the best expected F-measure, a boundary must be worth about half of that measure.
-LEAST_WORTH = 0.3
+# A section of a song is named if its likeliest function has this chance.
+LEAST_NAME_CHANCE = 0.35
+# Music of fewer bars, or whose bars vary less, is one section.
+FEWEST_BARS, LEAST_VARIANCE = 5, 0.005
 
 
 @dataclass(frozen=True)
 class Form:
-    """Sections with whole-numbered edges from 0 to the number of steps. Like letters, like music.
+    """Three levels of sections, with whole-numbered edges from 0 to the number of steps.
 
-    Every coarse edge is also a fine edge. A piece with no steps has the edge 0 and no section.
+    Every edge of a level is also an edge of the finer ones. Within a level, like letters mean like
+    music, and a prime, as in A', marks a varied return. A piece with no steps has the edge 0.
     """
 
     coarse: Sections
     fine: Sections
     top: Sections | None = None
 
+    @property
+    def boundaries(self) -> Ints:
+        """The steps at which a phrase starts, the first one aside."""
+        return self.fine.edges[1:-1].astype(np.int64)
+
     def levels(self) -> dict[str, Sections]:
         """Return the levels by name, the largest first. A form stored in format 1 has no `top`."""
         return {name: level for name in LEVELS if (level := getattr(self, name))}
 
-    @property
-    def boundaries(self) -> Ints:
-        """The steps at which a section of the scored level starts, the first one aside."""
-        return getattr(self, SCORED_LEVEL).edges[1:-1].astype(np.int64)
+
+class _Level(NamedTuple):
+    """A level in cells. `kinds` and `models` are as `letters` takes them."""
+
+    cuts: Ints
+    kinds: Ints
+    models: Ints
+    functions: tuple[str, ...] = ()
 
 
-def find_form(features: Floats, *, beats: Floats | None = None) -> Form:
+def find_form(piece: PieceLike, *, beats: Floats | None = None) -> Form:
     """Find the form of a piece. Silence, a drone or a few bars are one section, A.
 
     Args:
-        features: (dimensions, steps). Twelve dimensions are taken for chroma, in which a
-            transposed passage counts as a repeat.
-        beats: (steps,) place of each step in its bar, with 1 for the downbeat. Without it, bars
-            are estimated.
+        piece: A `Piece`, all of whose features are used, or (dimensions, steps) features with a
+            step for about every beat. Twelve dimensions are taken for chroma.
+        beats: (steps,) place of each step in its bar, with 1 for the downbeat. A piece has its own.
     """
-    features = np.asarray(features, float)
-    require(features.ndim == 2 and len(features), "features must have shape (dimensions, steps)")
-    require(np.isfinite(features).all(), "features must be finite")
+    features = features_of(piece)
     steps = features.shape[1]
     require(beats is None or np.shape(beats) == (steps,), "beats must have one entry per step")
     if steps > MAX_STEPS:
         raise LimitError(f"has {steps:,} steps; the limit is {MAX_STEPS:,}")
     if not steps:
-        return Form(*[Sections(np.zeros(1), ())] * 2)
+        return Form(*[Sections(np.zeros(1), ())] * 3)
+    piece = piece if isinstance(piece, Piece) else Piece(features)
+    if beats is not None:
+        piece = replace(piece, beats=np.asarray(beats, float))
 
-    bars = into_bars(features, beats)
-    fine = np.union1d(pick_boundaries(boundary_chances(bars), bars.edges), [0, len(bars)])
-    kinds = section_kinds(bars.patterns, fine)
-    coarse = group_sections(fine, kinds)
-    edges = np.concatenate([[0.0], bars.edges[1:-1], [steps]])
-    return Form(
-        Sections(edges[coarse], letters(part_kinds(fine, kinds, coarse))),
-        Sections(edges[fine], letters(kinds)),
+    written = piece.seconds is None and piece.bars is not None and bar_edges(piece) is not None
+    folded = fold(piece) if written else None
+    once = folded.piece if folded else piece
+    cells = into_cells(once)
+    signs: Ints = np.zeros(len(cells), np.int64)
+    if folded and once.marks is not None and once.bars is not None:
+        signs = signs_of(once.marks[cells.starts], once.bars[cells.starts])
+    levels = _levels(cells, signs, written)
+    return Form(**{name: _in_steps(one, cells, folded, steps) for name, one in levels.items()})
+
+
+def _levels(cells: Cells, signs: Ints, written: bool) -> dict[str, _Level]:
+    if not _has_contrast(cells):
+        first = np.zeros(1, np.int64)
+        return dict.fromkeys(LEVELS, _Level(first, first, first))
+    heard = hear(cells)
+    movement = cells.barred and cells.notated and cells.tonal and heard.alike and not heard.song
+    returns = find_returns(cells) if movement else []
+    if heard.alike is None:
+        compare = partial(kinds_in_turns, cells, heard.names)
+    else:
+        compare = partial(Comparison(cells, heard.alike, heard.names, returns).kinds)
+        models = literal_models(heard.alike.in_key, cells.bar)
+        heard = heard._replace(
+            phrases=agreed(heard.phrases, models), sections=agreed(heard.sections, models)
+        )
+
+    parts: list[Part] = []
+    if movement:
+        cuts, parts = divide_movement(cells, heard, signs, returns)
+    elif written and not cells.notated:
+        cuts = divide_lead_sheet(heard.sections, repeat_cuts(signs))
+    else:
+        cuts = likely_cuts(chances(heard.sections), cells.barred, repeat_cuts(signs))
+    coarse = _Level(cuts, *compare(cuts))
+    # A lead sheet is one chorus, and says nothing of what is sung to it.
+    if heard.song and (cells.notated or not written):
+        coarse = coarse._replace(functions=_song_functions(coarse, heard.names))
+    cuts = likely_cuts(chances(heard.phrases), cells.barred, cuts)
+    fine = _Level(cuts, *compare(cuts))
+    if not parts:
+        return {"top": _grouped(coarse, cells, signs), "coarse": coarse, "fine": fine}
+    cuts = around_repeats(np.array([part.start for part in parts]), signs)
+    return {"top": _planned(parts, _Level(cuts, *compare(cuts))), "coarse": coarse, "fine": fine}
+
+
+def _has_contrast(cells: Cells) -> bool:
+    """Tell music from a few bars, a drone or a one-bar loop."""
+    # The first and last bars may differ only in being incomplete.
+    inner = cells.harmony[cells.bar : -cells.bar]
+    return len(cells) >= FEWEST_BARS * cells.bar and all(
+        (inner[lag:] - inner[:-lag]).var(axis=0).sum() >= LEAST_VARIANCE
+        for lag in range(1, 2 * cells.bar)
     )
 
 
-def boundary_chances(bars: Bars) -> Floats:
-    """Return (bars,): the probability that a section starts with each bar."""
-    chances = np.zeros(len(bars))
-    done = 0
-    while done < len(bars):
-        first = max(min(done - MARGIN, len(bars) - WINDOW), 0)
-        window = bars.cut(first, first + WINDOW)
-        end = len(bars) if first + WINDOW >= len(bars) else first + WINDOW - MARGIN
-        if _has_contrast(window):
-            first_reading, second_reading = _networks()
-            cues, repeats = first_cues(window)
-            cues = second_cues(cues, repeats, first_reading.chances(cues))
-            chances[done:end] = second_reading.chances(cues).sum(axis=0)[done - first : end - first]
-        done = end
-    return chances
+def _song_functions(level: _Level, names: Floats) -> tuple[str, ...]:
+    """Name each section by its own cells, and a little by the others that have its letter."""
+    own = np.add.reduceat(names, level.cuts) / np.diff(level.cuts, append=len(names))[:, None]
+    shared = np.column_stack([agreed(column, level.kinds) for column in own.T])
+    return tuple(
+        FUNCTIONS[row.argmax()] if row.max() >= LEAST_NAME_CHANCE and len(own) > 2 else ""
+        for row in 0.7 * own + 0.3 * shared
+    )
 
 
-def pick_boundaries(chances: Floats, edges: Ints) -> Ints:
-    """Return the bars to start sections with, given their chances and the bars' edges in steps.
-
-    Chance is often split between neighbouring bar lines, none of which would pass on its own.
-    """
-    left = np.concatenate([[0, 0], chances[1:], [0]])
-    near = NEAR_WORTH * (np.diff(edges) <= NEAR)
-    before, after = np.append(0, near[:-1]), near
-    picked: list[int] = []
-    while True:
-        worths = left[1:-1] + before * left[:-2] + after * left[2:]
-        worths[[0, *picked]] = 0
-        bar = int(worths.argmax())
-        if worths[bar] < LEAST_WORTH:
-            return np.array(sorted(picked), np.int64)
-        picked.append(bar)
-        # One boundary uses up a chance of 1: its own, and then its neighbours'.
-        owed, left[bar + 1] = 1 - left[bar + 1], 0
-        beside = np.array([bar, bar + 2])[[before[bar] > 0, after[bar] > 0]]
-        left[beside] *= max(1 - owed / (left[beside].sum() + 1e-12), 0)
-
-
-def _has_contrast(bars: Bars) -> bool:
-    """Tell whether the bars differ at all. The first and last may just be incomplete."""
-    inner = bars.patterns[1:-1]
-    return len(inner) > 2 and inner.var(axis=0).sum() > LEAST_MEAN_DISTANCE / 10
-
-
-@cache
-def _networks() -> list[Network]:
-    return [
-        Network(**{name: np.loadtxt(text.splitlines(), np.float32) for name, text in net.items()})
-        for net in form_weights.NETWORKS
+def _grouped(sections: _Level, cells: Cells, signs: Ints) -> _Level:
+    edges = np.append(sections.cuts, len(cells)) / cells.bar
+    kinds = np.unique(sections.kinds, return_inverse=True)[1]
+    cuts = around_repeats(sections.cuts[group_sections(edges, kinds)], signs)
+    firsts = np.searchsorted(sections.cuts, cuts)
+    seen: dict[bytes, int] = {}
+    models = [
+        seen.setdefault(one.tobytes(), len(seen)) for one in np.split(sections.models, firsts[1:])
     ]
+    names = [
+        set(one) for one in np.split(np.array(sections.functions or [""] * len(kinds)), firsts[1:])
+    ]
+    functions = tuple(str(one.pop()) if len(one) == 1 else "" for one in names)
+    return _Level(cuts, part_kinds(edges, kinds, firsts), np.array(models), functions)
+
+
+def _planned(parts: list[Part], compared: _Level) -> _Level:
+    """The plan says which parts belong together, where it knows."""
+    owners = np.searchsorted([part.start for part in parts], compared.cuts, "right") - 1
+    parts = [parts[owner] for owner in owners]
+    seen: dict[str | int, int] = {}
+    kinds = [
+        seen.setdefault(part.kind or kind, len(seen))
+        for part, kind in zip(parts, compared.kinds.tolist(), strict=True)
+    ]
+    return compared._replace(kinds=np.array(kinds), functions=tuple(one.function for one in parts))
+
+
+def _in_steps(level: _Level, cells: Cells, folded: Folded | None, steps: int) -> Sections:
+    starts = cells.starts[level.cuts]
+    order: Ints = np.arange(len(starts))
+    if folded:
+        bars, order = unfold(folded, level.cuts)
+        starts = folded.starts[bars]
+    labels = letters(level.kinds[order], level.models[order])
+    columns = level.functions or ("",) * len(level.cuts), section_keys(cells, level.cuts)
+    functions, keys = (tuple(column[one] for one in order) for column in columns)
+    return Sections(np.array([0.0, *starts[1:], steps]), labels, functions, keys)

@@ -3,17 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 from pandas import DataFrame
 
-from suppmapp.boundaries.scores import inner_boundaries, score_boundaries
+from suppmapp.boundaries.form.find import Form
+from suppmapp.boundaries.scores import MEASURES, score_levels
 from suppmapp.errors import require
-from suppmapp.piece import Piece, Sections
+from suppmapp.exports.annotations import jams_text, lab_text
+from suppmapp.piece import Piece
 from suppmapp.pipeline.engine.reuse import each
 from suppmapp.pipeline.engine.task import Task
 from suppmapp.timeline import Moment, Span
-
-_SCORES = "method", "pieces", "precision", "recall", "f_measure", "strict_f_measure"
 
 
 def boundaries(
@@ -36,24 +35,25 @@ def boundaries(
     }
     if novelty:
         files["novel.csv"] = DataFrame(rows(_novel, novelty), columns=["piece", *Span._fields])
-    labs: dict[str, str] = {}
-    if form:
-        sections = rows(_sections, form)
-        files["form.csv"] = DataFrame(sections, columns=["piece", "level", "label", *Span._fields])
-        for piece, level, *row in sections:
-            name = f"lab/{level}/{piece}.lab"
-            labs[name] = labs.get(name, "") + _lab_line(*row[:5])
-    return {**files, **labs}
+    if not form:
+        return files
+    columns = ["piece", "level", "label", *Span._fields, "function", "key"]
+    files["form.csv"] = DataFrame(rows(_sections, form), columns=columns)
+    return files | {name.format(piece): text for piece, name, text in rows(_exports, form)}
 
 
 def boundary_scores(
     pieces: list[Task], truth: list[Task | None], found: Mapping[str, list[Task]]
 ) -> DataFrame:
-    rows = []
-    for method, results in found.items():
-        if scores := list(filter(None, each(_score, pieces, truth, results))):
-            rows.append((method, len(scores), *np.mean(scores, axis=0).tolist()))
-    return DataFrame(rows, columns=_SCORES)
+    rows = [
+        {"method": method, "level": level, **scores}
+        for method, results in found.items()
+        for levels in (each(score_levels, results, truth, pieces) if any(truth) else ())
+        for level, scores in levels.items()
+    ]
+    table = DataFrame(rows, columns=["method", "level", *MEASURES])
+    groups = table.groupby(["method", "level"], sort=False)
+    return groups.size().to_frame("pieces").join(groups.mean()).reset_index()
 
 
 def _moments(piece: Piece, found: Any) -> list[tuple[Any, ...]]:
@@ -64,23 +64,16 @@ def _novel(piece: Piece, novelty: Any) -> list[Span]:
     return [piece.span(*span) for span in novelty.novel.tolist()] if novelty else []
 
 
-def _sections(piece: Piece, form: Any) -> list[tuple[Any, ...]]:
+def _sections(piece: Piece, form: Form | None) -> list[tuple[Any, ...]]:
     return [
-        (level, label, *piece.span(*span))
-        for level in (("coarse", "fine") if form else ())
-        for label, span in getattr(form, level).spans()
+        (name, one.label, *piece.span(one.start, one.end), one.function, one.key)
+        for name, level in (form.levels() if form else {}).items()
+        for one in level.rows()
     ]
 
 
-def _lab_line(label: str, start: int, end: int, start_seconds: Any, end_seconds: Any) -> str:
-    """In seconds where the piece has them, and otherwise in steps, as `segments` files are."""
-    if start_seconds is None:
-        return f"{start}\t{end}\t{label}\n"
-    return f"{start_seconds:.3f}\t{end_seconds:.3f}\t{label}\n"
-
-
-def _score(piece: Piece, given: Sections | None, found: Any) -> tuple[float, ...] | None:
-    truth = found and (given or piece.sections)
-    if not truth or not len(inner_boundaries(truth.edges, piece.steps)):
-        return None
-    return tuple(vars(score_boundaries(found.boundaries, truth, piece.steps)).values())
+def _exports(piece: Piece, form: Form | None) -> list[tuple[str, str]]:
+    if not form or not piece.steps:
+        return []
+    labs = [(f"lab/{name}/{{}}.lab", lab_text(one, piece)) for name, one in form.levels().items()]
+    return [*labs, ("jams/{}.jams", jams_text(form, piece, piece.title))]

@@ -14,7 +14,7 @@ _RANKING_SCORES = "precision", "recall", "map", "top1"
 # For each table: its heading, the columns that name a row, and the scores to keep.
 _KINDS = {
     "covers": ("versions", ("method", "shingle", "threshold"), _RANKING_SCORES),
-    "boundary_scores": ("boundaries", ("method",), ("precision", "recall", "f_measure")),
+    "boundary_scores": ("boundaries", ("method", "level"), ("precision", "recall", "f_measure")),
     "genre": ("genre", ("representation", "classifier"), ("accuracy", "balanced_accuracy")),
 }
 

@@ -105,6 +105,9 @@ def _from_sheet(sheet: Path) -> Iterator[tuple[int | None, Entry]]:
         file = _tidy(file)
         if tune and not file.lower().endswith(".abc"):
             raise InputError(f"`tune` is for ABC files, and {file!r} is not one", sheet, line)
+        analysis = f"{file.rpartition('.')[0]}.form.csv"
+        if not segments and os.path.isfile(prefix + analysis):  # noqa: PTH113
+            segments = analysis
         entry = Entry(
             name.replace("\\", "/") or (f"{file}#{tune}" if tune else file),
             locate(file, line),

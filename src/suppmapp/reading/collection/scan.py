@@ -16,10 +16,11 @@ from suppmapp.reading.collection.strays import is_stray
 from suppmapp.reading.formats import NOTATION_READERS, READERS
 
 SYSTEM_FOLDERS = {"__MACOSX", "__pycache__", "$RECYCLE.BIN", "System Volume Information", "@eaDir"}
-TEXT_SUFFIXES = {".txt", ".csv", ".tsv", ".lab", ".beats", ".segments"}
+TEXT_SUFFIXES = {".txt", ".csv", ".tsv", ".lab", ".beats", ".segments", ".jams"}
 # `_annotations.txt` is how the ASAP data set names its beats.
 SIDE_FILE = re.compile(
-    r"(.+)[._ -](?:(beats?|annotations(?=\.txt))|segments?|sections?)(?:\.(?:txt|csv|tsv|lab))?",
+    r"(.+)[._ -](?:(beats?|annotations(?=\.txt))|segments?|sections?|form|jams)"
+    r"(?:\.(?:txt|csv|tsv|lab))?",
     re.IGNORECASE,
 )
 CHORD_MARKER = re.compile(r"[._ -]chords?$", re.IGNORECASE)

@@ -30,6 +30,7 @@ class Passage:
         number: The bar number written at its start.
         barline: Whether a barline stands at its start.
         section: Index into the score's labels; -1 before the first label.
+        line: Of its barline, in a Humdrum file.
     """
 
     start: float
@@ -39,6 +40,7 @@ class Passage:
     barline: bool = True
     section: int = -1
     signs: Signs = field(default_factory=Signs)
+    line: int = 0
 
 
 class Grid(NamedTuple):

@@ -5,11 +5,12 @@ from pathlib import Path
 from tokenize import TokenError
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from suppmapp.arrays import Floats
-from suppmapp.errors import InputError
-from suppmapp.options.reading import ReadingOptions
-from suppmapp.piece import Piece
+from suppmapp.errors import InputError, require
+from suppmapp.options.reading import DEFAULT_READING, ReadingOptions
+from suppmapp.piece import Piece, features_of
 from suppmapp.reading.steps import average_frames, choose_timeline, edges_from_starts
 from suppmapp.reading.tables import nnls
 from suppmapp.reading.tables.cells import read_cells
@@ -29,10 +30,24 @@ def read(path: Path, *, beats: Timeline | None, options: ReadingOptions) -> Piec
     return replace(piece, remarks=(*guesses, *piece.remarks))
 
 
+def from_features(
+    features: ArrayLike, *, frame_rate: float, options: ReadingOptions = DEFAULT_READING
+) -> Piece:
+    """Make a piece of (dimensions, frames) features. Short frames are averaged into steps.
+
+    Args:
+        features: Such as `librosa.feature.chroma_cqt` returns. Twelve rows are chroma, from C.
+        frame_rate: Frames a second; for librosa, `sr / hop_length`.
+    """
+    require(0 < frame_rate < np.inf, "frame_rate must be a positive number of frames a second")
+    frames = features_of(features)
+    return _on_steps(frames, np.arange(frames.shape[1]) / frame_rate, None, None, options)
+
+
 def _on_steps(
     frames: Floats,
     starts: Floats | None,
-    path: Path,
+    path: Path | None,
     beats: Timeline | None,
     options: ReadingOptions,
 ) -> Piece:

@@ -1,8 +1,11 @@
-"""The form of one piece."""
+"""The true form of one piece."""
 
-from suppmapp.boundaries.form.find import Form, find_form
+from pathlib import Path
+
+from suppmapp.boundaries.form.find import Form
 from suppmapp.piece import Piece
+from suppmapp.reading.truth import read_truth
 
 
-def form_of(piece: Piece) -> Form:
-    return find_form(piece.chroma, beats=piece.beats)
+def true_form(path: Path, piece: Piece) -> Form:
+    return Form(**read_truth(path, piece))

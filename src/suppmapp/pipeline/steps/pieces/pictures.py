@@ -5,7 +5,7 @@ import numpy as np
 from suppmapp.arrays import Floats, Ints
 from suppmapp.boundaries.form.find import Form
 from suppmapp.options.mapp import MappOptions
-from suppmapp.piece import Piece, Sections
+from suppmapp.piece import Piece
 from suppmapp.repeats.hierarchy import Hierarchy
 from suppmapp.repeats.sdm import Sdm
 from suppmapp.report.pictures import describe_piece, pack
@@ -20,12 +20,13 @@ def pictures(
     mapp: Floats,
     *,
     form: Form | None = None,
-    sections: Sections | None = None,
+    sections: Form | None = None,
     shingle: int,
     options: MappOptions,
 ) -> Ints:
     """Return the bytes that the page holds for this piece."""
-    levels = {**(form.levels() if form else {}), "written": sections or piece.sections}
+    written = sections.coarse if sections else piece.sections
+    levels = {**(form.levels() if form else {}), "written": written}
     description = describe_piece(
         piece, sdm, hierarchy, diagram, mapp, levels, shingle=shingle, options=options
     )

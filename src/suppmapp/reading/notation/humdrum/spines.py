@@ -49,9 +49,11 @@ def parse(
     return perform(replace(score, remarks=[*score.remarks, *remarks]), order)
 
 
-def written_score(path: Path, readers: Mapping[str, TokenReader]) -> Score:
+def written_score(
+    path: Path, readers: Mapping[str, TokenReader], default: str | None = None
+) -> Score:
     """Return the notes and passages as they stand in the file, with nothing repeated."""
-    return _Parser(readers, path, None).read(read_text(path, errors="replace"))
+    return _Parser(readers, path, default).read(read_text(path, errors="replace"))
 
 
 @dataclass(slots=True)
@@ -250,7 +252,7 @@ class _Parser:
     def _barline(self, tokens: list[str]) -> None:
         token = tokens[self.sounding[0][0] if self.sounding else 0]
         passage = self._cut(self._now())
-        passage.barline = True
+        passage.barline, passage.line = True, self.line
         if self.due or "||" in token or "==" in token or "|!" in token:
             double = ":" not in token and ("||" in token or "==" in token or "|!" in token)
             passage.signs.marks |= self.due | (Mark.DOUBLE_BAR if double else 0)

@@ -141,6 +141,7 @@ export function missesSection() {
 export function boundariesSection() {
   const columns = [
     ["Method", (row) => row.method, "word"],
+    ["Level", (row) => row.level, "word"],
     meterColumn("F-measure", "f_measure"),
     scoreColumn("Precision", "precision"),
     scoreColumn("Recall", "recall"),
@@ -149,7 +150,7 @@ export function boundariesSection() {
   return section(
     "Section boundaries",
     note(
-      `Against the sections written in or given for ${counted(boundaryScores[0].pieces, "piece")}. `,
+      `Against the sections given for ${counted(boundaryScores[0].pieces, "piece")}. `,
       "A boundary counts if it is within 4 steps.",
     ),
     table("boundaries", columns, boundaryScores),

@@ -1,0 +1,1 @@
+"""Form: the labelled sets, the fitting of the weights, and the scores."""

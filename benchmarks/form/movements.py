@@ -1,0 +1,74 @@
+"""Form in scores: against experts' analyses of sonatas, and with repeats played and skipped."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from suppmapp import Form, Mark, Piece, Sections, find_form, read
+from suppmapp.boundaries.scores import hit_rates
+
+# The rondo of the Pathétique was studied as an example, wherever it falls in the order.
+STUDIED = "beethoven08-3"
+
+
+@dataclass(frozen=True)
+class Analysed:
+    """A movement with its repeats played. `units` are (bar, level, label)."""
+
+    name: str
+    piece: Piece
+    units: list[tuple[int, int, str]]
+    held_out: bool
+
+    def bars(self, deepest: int) -> list[int]:
+        return sorted({bar for bar, level, _ in self.units if level <= deepest and bar > 1})
+
+
+def sonatas(folder: Path) -> Iterator[Analysed]:
+    """Every second movement is held out."""
+    for place, path in enumerate(sorted(folder.glob("*.krn"))):
+        with path.with_suffix(".form.csv").open(newline="") as file:
+            units = [(int(bar), int(level), name) for bar, level, name in [*csv.reader(file)][1:]]
+        yield Analysed(path.stem, read(path), units, place % 2 == 1 and path.stem != STUDIED)
+
+
+def first_bars(sections: Sections, piece: Piece, function: str | None = None) -> list[int]:
+    """Return the written bars after the first with which sections, or those so named, start."""
+    rows = [one for one in sections.rows() if function in (None, one.function)]
+    return sorted({int(piece.bars[one.start]) for one in rows} - {0, 1})
+
+
+def measure(movement: Analysed, form: Form) -> dict[str, float]:
+    """Return F within one bar, and whether a recapitulation is named within two."""
+    piece = movement.piece
+    signs = Mark.REPEAT_START | Mark.REPEAT_END | Mark.DOUBLE_BAR
+    marked = sorted(set(piece.bars[piece.marks & signs > 0].tolist()) - {0, 1})
+    scores = {}
+    for name, level, deepest in (("parts", form.top, 1), ("sections", form.coarse, 2)):
+        for method, bars in (
+            ("", first_bars(level, piece)),
+            (", every 8 bars", range(9, piece.bars.max(), 8)),
+            (", the score's signs", marked),
+        ):
+            scores[name + method] = hit_rates(bars, movement.bars(deepest), 1)[2]
+    true = [bar for bar, _, label in movement.units if "recap" in label.lower()]
+    named = first_bars(form.top, piece, "recapitulation")
+    if true:
+        scores["recapitulation"] = bool(named) and abs(named[0] - true[0]) <= 2
+    else:
+        scores["recapitulation where the analysts name none"] = bool(named)
+    return scores
+
+
+def cut_alike(path: Path) -> dict[str, float]:
+    """Tell for each level whether a score is cut at the same bars, repeats played or skipped."""
+    pieces = [read(path, repeats=repeats) for repeats in ("play", "skip")]
+    played, skipped = (
+        {name: first_bars(level, piece) for name, level in find_form(piece).levels().items()}
+        for piece in pieces
+    )
+    same = {name: played[name] == skipped[name] for name in played}
+    return same | {"all levels": np.all([*same.values()])}

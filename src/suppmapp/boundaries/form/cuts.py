@@ -1,0 +1,103 @@
+"""From evidence that a section starts with each cell, to the cells with which sections start."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from suppmapp.arrays import Floats, Ints
+from suppmapp.boundaries.form.similarity import along_diagonals
+
+# For the best expected F-measure, a boundary must be worth about half of that measure.
+LEAST_WORTH = 0.33
+# A cut this many cells from a boundary, on bars and on frames, still has this share of its worth.
+NEAR = {True: (1, 0.4), False: (5, 0.6)}
+# What a section pays for being e times longer or shorter than usual.
+ODD_LENGTH = 0.8
+# In a lead sheet, the weight of the network, and what every eighth bar gains.
+SHEET_NETWORK, SHEET_EIGHTS = 0.5, 2.0
+# A literal repeat is this many bars of this likeness.
+LITERAL_BARS, LITERAL_LIKENESS = 8, 0.97
+
+
+def likely_cuts(chances: Floats, barred: bool, fixed: Sequence[int] | Ints = (0,)) -> Ints:
+    """Return rising cells that hold the `fixed` ones, for the best expected F-measure.
+
+    Chance is often split between neighbouring cells, none of which would pass on its own.
+    """
+    reach, share = NEAR[barred]
+    offsets = np.abs(np.arange(-reach, reach + 1))
+    exact = offsets <= reach // 4
+    worth = np.where(exact, 1 - 0.15 * offsets, share)
+    margin = 2 * reach + 1
+    left = np.pad(chances.astype(np.float64), margin)
+    left[margin] = 0
+    worths = np.convolve(left, worth, "same")
+    worths[:margin] = worths[-margin:] = -np.inf
+    picked = []
+
+    def pick(cell: int) -> None:
+        picked.append(cell - margin)
+        worths[cell - reach : cell + reach + 1] = -np.inf
+        # One boundary uses up a chance of 1: its own, and then its neighbours'.
+        near = left[cell - reach : cell + reach + 1]
+        owed = max(1 - float(near @ exact), 0) / (float(near @ ~exact) + 1e-9)
+        used = near * np.where(exact, 1, min(owed, 1))
+        near -= used
+        worths[cell - 2 * reach : cell + 2 * reach + 1] -= np.convolve(used, worth)
+
+    for cell in fixed:
+        pick(cell + margin)
+    while worths.max() >= LEAST_WORTH:
+        pick(int(worths.argmax()))
+    return np.unique(picked)
+
+
+def spaced_cuts(evidence: Floats, usual: float, fixed: Sequence[int] | Ints) -> Ints:
+    """Return rising bars that hold the `fixed` ones, with most evidence at a `usual` spacing."""
+    count, longest = len(evidence), int(5 * usual)
+    costs = ODD_LENGTH * np.log(np.arange(longest, 0, -1) / usual) ** 2
+    costs[-3:] += 4
+    totals, previous = np.zeros(count + 1), np.zeros(count + 1, np.int64)
+    floor, bound = 0, set(fixed)
+    for end in range(1, count + 1):
+        first = max(floor, end - longest)
+        choices = totals[first:end] - costs[first - end :]
+        previous[end] = first + choices.argmax()
+        totals[end] = choices.max() + (evidence[end] if end < count else 0)
+        floor = end if end in bound else floor
+    cuts = [previous[count]]
+    while cuts[-1]:
+        cuts.append(previous[cuts[-1]])
+    return np.array(cuts[::-1])
+
+
+def divide_lead_sheet(log_odds: Floats, fixed: Sequence[int]) -> Ints:
+    """Chords alone say little, but nearly all standards go by eight bars."""
+    bars = np.arange(len(log_odds))
+    since = bars - np.array(fixed)[np.searchsorted(fixed, bars, "right") - 1]
+    return spaced_cuts(SHEET_NETWORK * log_odds + SHEET_EIGHTS * (since % 8 == 0), 8, fixed)
+
+
+def literal_models(in_key: Floats, bar: int) -> Ints:
+    """Return for each cell the first cell that it repeats literally, or itself.
+
+    Only the inside of a long repeat counts, since what leads into it may differ. A short loop does
+    not count, since its turns are the same music but do not all start a section.
+    """
+    count, span = len(in_key), LITERAL_BARS * bar
+    whole = along_diagonals(in_key, [span])[0].ahead >= LITERAL_LIKENESS
+    later, earlier = np.nonzero(np.tril(whole, -1))
+    loops = np.zeros(count, bool)
+    loops[later[later - earlier < span]] = loops[earlier[later - earlier < span]] = True
+    kept = ~loops[later] & ~loops[earlier]
+    models = np.arange(count)
+    for inside in range(bar, span - bar + 1):
+        np.minimum.at(models, later[kept] + inside, earlier[kept] + inside)
+    while (models[models] != models).any():
+        models = models[models]
+    return models
+
+
+def agreed(evidence: Floats, models: Ints) -> Floats:
+    """Give cells with the same model their mean evidence, so that they are cut alike."""
+    return np.bincount(models, evidence)[models] / np.bincount(models)[models]

@@ -1,0 +1,59 @@
+"""What the networks make of each cell of a piece of any length."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from suppmapp.arrays import Floats
+from suppmapp.boundaries.form.cells import Cells
+from suppmapp.boundaries.form.cues import find_cues
+from suppmapp.boundaries.form.network import (
+    LAYERS,
+    NAMES,
+    PHRASE,
+    SECTION,
+    SONG,
+    chances,
+    fitted,
+    forward,
+)
+from suppmapp.boundaries.form.similarity import Likeness, likeness
+
+# A longer piece is read in windows of this many cells, which keeps time and memory linear.
+WINDOW, MARGIN = 1024, 96
+
+
+class Hearing(NamedTuple):
+    """The networks' verdict.
+
+    Attributes:
+        phrases, sections: (cells,) the log-odds that one starts with each cell.
+        names: (cells, functions) the chance of each function; zero in music that is no song.
+        alike: The likeness of all cells, unless the piece is longer than a window.
+    """
+
+    phrases: Floats
+    sections: Floats
+    names: Floats
+    song: bool
+    alike: Likeness | None
+
+
+def hear(cells: Cells) -> Hearing:
+    count, done, parts = len(cells), 0, []
+    grid = "bars" if cells.barred else "frames"
+    while done < count:
+        first = max(min(done - MARGIN, count - WINDOW), 0)
+        end = count if first + WINDOW >= count else first + WINDOW - MARGIN
+        window = cells[first : first + WINDOW]
+        alike = likeness(window)
+        cues = find_cues(window, alike)
+        outputs = np.mean([forward(one, LAYERS[grid], *cues) for one in fitted(grid)], axis=0)
+        parts.append(outputs[done - first : end - first])
+        done = end
+    outputs = np.concatenate(parts)
+    song = bool(chances(outputs[:, SONG].mean()) > 0.5)
+    names = np.exp(outputs[:, NAMES] - outputs[:, NAMES].max(axis=1, keepdims=True))
+    names *= song / names.sum(axis=1, keepdims=True)
+    whole = alike if count <= WINDOW else None
+    return Hearing(outputs[:, PHRASE], outputs[:, SECTION], names, song, whole)

@@ -1,0 +1,106 @@
+"""The sections and parts of written music that is no song, from its signs, cadences and returns."""
+
+import numpy as np
+
+from suppmapp.arrays import Floats, Ints
+from suppmapp.boundaries.form.cells import PITCH_CLASSES, Cells
+from suppmapp.boundaries.form.cues import novelty
+from suppmapp.boundaries.form.cuts import agreed, spaced_cuts
+from suppmapp.boundaries.form.hearing import Hearing
+from suppmapp.boundaries.form.keys import PROFILES
+from suppmapp.boundaries.form.plans import REPEAT, Movement, Part, find_plan
+from suppmapp.boundaries.form.returns import Return
+from suppmapp.boundaries.form.similarity import along_diagonals, sounds, window_means
+from suppmapp.piece import Mark
+
+# A section of a sonata movement lasts about this share of it. Other music goes by periods.
+SONATA_SHARE, PERIOD_BARS, LONGEST_USUAL = 1 / 12, 9, 24
+# What each cue adds to the log-odds that a section starts.
+BIAS = -1.6
+NETWORK, NEW_SOUND, TEXTURE = 0.9, 0.35, 0.25
+FULL_CLOSE, HALF_CLOSE = 1.2, 0.5
+SIGN, THEME, RETURN = 2.0, 0.7, 0.4
+# A return is long from this strength on.
+LONG_RETURN = 4
+
+
+def signs_of(marks: Ints, numbers: Ints) -> Ints:
+    """Return the signs before each bar, with a repeat's end moved past its second ending."""
+    marks = marks.astype(np.int64)
+    signs = marks.copy()
+    for bar in np.flatnonzero((marks & Mark.ENDING > 0) & (marks & Mark.REPEAT_END > 0)):
+        # The second ending is as long as the first, whose bars are missing from the numbering.
+        length = int(np.clip(numbers[bar] - numbers[bar - 1] - 1, 1, 4))
+        lines = np.flatnonzero(
+            marks[bar : bar + length + 3] & (Mark.REPEAT_START | Mark.DOUBLE_BAR)
+        )
+        after = bar + (lines[lines > 0][0] if lines.any() else length)
+        signs[bar] &= ~(Mark.REPEAT_END | Mark.DOUBLE_BAR | Mark.KEY)
+        signs[after : after + 1] |= marks[bar] & ~Mark.ENDING
+    return signs
+
+
+def repeat_cuts(signs: Ints) -> list[int]:
+    """Return the bars after repeat signs and jumps, at which every reader starts a section."""
+    return [0, *np.flatnonzero(signs & (REPEAT | Mark.JUMP)).tolist()]
+
+
+def around_repeats(cuts: Ints, signs: Ints) -> Ints:
+    """Also cut where a repeat starts, if it runs over a cut. A player comes in there too."""
+    edges = np.array([0, *np.flatnonzero(signs & REPEAT), len(signs)])
+    repeated = np.append(signs, Mark.REPEAT_END)[edges[1:]] & Mark.REPEAT_END > 0
+    divided = np.searchsorted(cuts, edges[1:]) > np.searchsorted(cuts, edges[:-1], "right")
+    return np.union1d(cuts, edges[:-1][repeated & divided])
+
+
+def divide_movement(
+    cells: Cells, heard: Hearing, signs: Ints, returns: list[Return]
+) -> tuple[Ints, list[Part]]:
+    """Return the bars with which sections start, and the parts, if a plan fits."""
+    evidence = _evidence(cells, heard, signs, returns)
+    assert heard.alike is not None
+    openings = along_diagonals(heard.alike.in_key, [4])[0].ahead
+    parts = find_plan(Movement(cells, signs, evidence, returns, openings))
+    fixed = np.union1d(repeat_cuts(signs), [part.start for part in parts]).astype(np.int64)
+    sonata = any(part.function == "exposition" for part in parts)
+    usual = float(np.clip(len(cells) * SONATA_SHARE * sonata, PERIOD_BARS, LONGEST_USUAL))
+    return spaced_cuts(_shared(evidence, returns, fixed), usual, fixed), parts
+
+
+def _evidence(cells: Cells, heard: Hearing, signs: Ints, returns: list[Return]) -> Floats:
+    def standard(values: Floats) -> Floats:
+        return (values - values.mean()) / (values.std() + 0.05)
+
+    assert heard.alike is not None
+    lately = np.triu(np.tril(heard.alike.sound, -1), -8).max(axis=1)
+    evidence = BIAS + NETWORK * standard(heard.sections) - NEW_SOUND * standard(lately)
+    evidence += TEXTURE * standard(novelty(sounds(cells), 2)) + _closes(cells)
+    starts = np.zeros((2, len(cells)))
+    for one in reversed(returns):
+        if one.lag > 8:
+            starts[0, [one.source, one.start]] = min(one.strength / 4, 1)
+            if one.source <= 1:
+                starts[1, one.lag] = min(one.strength / 4, 1)
+    return evidence + [RETURN, THEME] @ starts + SIGN * (signs & (REPEAT | Mark.DOUBLE_BAR) > 0)
+
+
+def _closes(cells: Cells) -> Floats:
+    """Return what a cadence in the bar before adds to each bar, in the key of what follows."""
+    bars = np.arange(len(cells))
+    ahead = window_means(cells.harmony.mean(axis=1), 6)[1]
+    tonics = (ahead @ PROFILES.T).argmax(axis=1) % PITCH_CLASSES
+    dominant = np.roll(cells.bass, 1, axis=0)[bars, :, (tonics + 7) % PITCH_CLASSES]
+    arrival = cells.bass[bars, 0, tonics].clip(0) * cells.melody[bars, 0, tonics]
+    full = np.append(0, (dominant[:, -1].clip(0) * arrival.clip(0))[:-1])
+    return FULL_CLOSE * full + HALF_CLOSE * dominant.mean(axis=1)
+
+
+def _shared(evidence: Floats, returns: list[Return], fixed: Ints) -> Floats:
+    """Let the bars of a long return pool their evidence, so that both times are cut alike."""
+    models = np.arange(len(evidence))
+    for one in reversed(returns):
+        if one.strength >= LONG_RETURN and one.lag >= one.length:
+            models[one.start + 1 : one.end] = np.arange(one.source + 1, one.source_end)
+    while (models[models] != models).any():
+        models = models[models]
+    return agreed(evidence + np.isin(np.arange(len(evidence)), fixed), models)

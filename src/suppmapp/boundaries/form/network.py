@@ -1,0 +1,66 @@
+"""The network that reads cues. It runs on NumPy, and is fitted through the same code on PyTorch."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from suppmapp.arrays import Floats
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+# Each layer lets a cell hear those so many cells away, or, for 0, those that it is linked to.
+LAYERS = {
+    "bars": (1, 2, 0, 4, 8, 0, 1, 2, 0, 4, 1),
+    "frames": (1, 2, 4, 0, 8, 16, 0, 32, 4, 0, 2, 1),
+}
+FUNCTIONS = ("intro", "verse", "chorus", "bridge", "instrumental", "outro")
+# The columns of the output, all log-odds.
+PHRASE, SECTION, NAMES, SONG = 0, 1, slice(2, 8), 8
+
+
+def forward(
+    weights: Mapping[str, Any],
+    layers: tuple[int, ...],
+    own: Any,
+    links: Any,
+    *,
+    arrays: Any = np,
+    dropout: Callable[[Any], Any] = lambda values: values,
+) -> Any:
+    """Return (cells, outputs). `arrays` is the module that the arguments belong to."""
+    state = dropout((own - weights["mean"]) * weights["scale"]) @ weights["in"]
+    count, width = state.shape
+    for layer, reach in enumerate(layers):
+        if reach:
+            margin = arrays.zeros((reach, width), dtype=state.dtype)
+            padded = arrays.concatenate([margin, state, margin])
+            heard = [padded[:count], padded[2 * reach :]]
+        else:
+            heard = [*(links @ state), arrays.broadcast_to(state.mean(0), state.shape)]
+        hidden = arrays.concatenate([state, *heard], 1) @ weights[f"hear{layer}"]
+        state = state + dropout((hidden + weights[f"bias{layer}"]).clip(0)) @ weights[f"add{layer}"]
+    return state @ weights["out"] + weights["out_bias"]
+
+
+def judge_pairs(weights: Mapping[str, Any], cues: Any) -> Any:
+    """Return (...): the log-odds that two sections share a letter, from (..., cues)."""
+    hidden = ((cues - weights["mean"]) * weights["scale"]) @ weights["in"] + weights["bias"]
+    return hidden.clip(0) @ weights["out"] + weights["out_bias"]
+
+
+@cache
+def fitted(name: str) -> list[dict[str, Floats]]:
+    """Return the weights of each network of this name. Their outputs are averaged."""
+    networks: dict[str, dict[str, Floats]] = {}
+    with np.load(WEIGHTS) as stored:
+        for key in stored:
+            owner, number, part = key.split(".")
+            if owner == name:
+                networks.setdefault(number, {})[part] = stored[key].astype(np.float32)
+    return list(networks.values())
+
+
+def chances(log_odds: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)

@@ -1,0 +1,1 @@
+"""A form as files that other programs open."""
