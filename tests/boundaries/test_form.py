@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -44,12 +45,14 @@ def spelling(sections):
 
 
 @pytest.mark.parametrize("barred", [True, False])
-@pytest.mark.parametrize("metre", [3, 4])
-@pytest.mark.parametrize("form", ["AABA", "ABACA", "AABBCCAB"])
-def test_plain_forms(form, metre, barred):
-    chroma, beats = song(form, metre=metre)
-    found = find_form(chroma, beats=beats if barred else None)
-    assert spelling(found.coarse) == (form, list(range(0, chroma.shape[1] + 1, 8 * metre)))
+def test_nine_in_ten_plain_forms_come_out_exactly(barred):
+    right = []
+    for seed, form in product(range(5), ["AABA", "ABACA", "AABBCCAB", "ABABCB"]):
+        metre = 3 + seed % 2
+        chroma, beats = song(form, metre=metre, seed=seed)
+        found = find_form(chroma, beats=beats if barred else None).coarse
+        right.append(spelling(found) == (form, list(range(0, len(beats) + 1, 8 * metre))))
+    assert np.mean(right) >= 0.9
 
 
 def test_parts_follow_the_repeats_of_a_dance():

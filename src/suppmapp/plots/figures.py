@@ -37,9 +37,7 @@ def overview(
     axes = figure.subplot_mosaic(
         [["Form"] * 4, ["Chroma"] * 4, titles], height_ratios=[1.4, 1.8, 3.6]
     )
-    panels.plot_form(
-        form or find_form(piece), piece=piece, ax=axes["Form"]
-    )
+    panels.plot_form(form or find_form(piece), piece=piece, ax=axes["Form"])
     panels.plot_chroma(piece, ax=axes["Chroma"])
     panels.plot_sdm(sdm, piece=opening, ax=axes[titles[0]])
     panels.plot_hierarchy(hierarchy, piece=opening, ax=axes[titles[1]])

@@ -1,6 +1,6 @@
 """Cells, the units in which form is found: a piece's bars, or else about half a second each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -49,8 +49,9 @@ class Cells:
         return len(self.starts)
 
     def __getitem__(self, chosen: slice | Ints) -> "Cells":
-        fields: list[Any] = [*vars(self).values()]
-        return Cells(*(one[chosen] if isinstance(one, np.ndarray) else one for one in fields))
+        arrays = {name: one for name, one in vars(self).items() if isinstance(one, np.ndarray)}
+        parts: dict[str, Any] = {name: one[chosen] for name, one in arrays.items()}
+        return replace(self, **parts)
 
     @property
     def barred(self) -> bool:

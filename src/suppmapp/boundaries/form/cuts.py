@@ -26,8 +26,7 @@ def likely_cuts(chances: Floats, barred: bool, fixed: Sequence[int] | Ints = (0,
     """
     reach, share = NEAR[barred]
     offsets = np.abs(np.arange(-reach, reach + 1))
-    exact = offsets <= reach // 4
-    worth = np.where(exact, 1 - 0.15 * offsets, share)
+    worth = np.where(offsets <= reach // 4, 1 - 0.15 * offsets, share)
     margin = 2 * reach + 1
     left = np.pad(chances.astype(np.float64), margin)
     left[margin] = 0
@@ -38,12 +37,9 @@ def likely_cuts(chances: Floats, barred: bool, fixed: Sequence[int] | Ints = (0,
     def pick(cell: int) -> None:
         picked.append(cell - margin)
         worths[cell - reach : cell + reach + 1] = -np.inf
-        # One boundary uses up a chance of 1: its own, and then its neighbours'.
         near = left[cell - reach : cell + reach + 1]
-        owed = max(1 - float(near @ exact), 0) / (float(near @ ~exact) + 1e-9)
-        used = near * np.where(exact, 1, min(owed, 1))
-        near -= used
-        worths[cell - 2 * reach : cell + 2 * reach + 1] -= np.convolve(used, worth)
+        worths[cell - 2 * reach : cell + 2 * reach + 1] -= np.convolve(near, worth)
+        near[:] = 0
 
     for cell in fixed:
         pick(cell + margin)
