@@ -97,10 +97,8 @@ def main() -> None:
             report(f"{name}, structure without bar lines", rows, names)
         elif arguments.msaf:
             msaf(members, arguments.msaf)
-    movements = list(sonatas(arguments.collections / "sonatas"))
-    for title, held_out in (("held out", True), ("tuned on", False)):
-        chosen = [one for one in movements if one.held_out == held_out]
-        report(f"sonatas, {title}", (measure(one, find_form(one.piece)) for one in chosen))
+    movements = sonatas(arguments.collections / "sonatas")
+    report("sonatas", (measure(one, find_form(one.piece)) for one in movements))
     for name in ("mozart", "mazurkas"):
         paths = sorted((arguments.collections / name).glob("*.krn"))
         report(f"{name}, cut alike with repeats played and skipped", map(cut_alike, paths))

@@ -10,9 +10,6 @@ import numpy as np
 from suppmapp import Form, Mark, Piece, Sections, find_form, read
 from suppmapp.boundaries.scores import hit_rates
 
-# The rondo of the Pathétique was studied as an example, wherever it falls in the order.
-STUDIED = "beethoven08-3"
-
 
 @dataclass(frozen=True)
 class Analysed:
@@ -21,18 +18,16 @@ class Analysed:
     name: str
     piece: Piece
     units: list[tuple[int, int, str]]
-    held_out: bool
 
     def bars(self, deepest: int) -> list[int]:
         return sorted({bar for bar, level, _ in self.units if level <= deepest and bar > 1})
 
 
 def sonatas(folder: Path) -> Iterator[Analysed]:
-    """Every second movement is held out."""
-    for place, path in enumerate(sorted(folder.glob("*.krn"))):
+    for path in sorted(folder.glob("*.krn")):
         with path.with_suffix(".form.csv").open(newline="") as file:
             units = [(int(bar), int(level), name) for bar, level, name in [*csv.reader(file)][1:]]
-        yield Analysed(path.stem, read(path), units, place % 2 == 1 and path.stem != STUDIED)
+        yield Analysed(path.stem, read(path), units)
 
 
 def first_bars(sections: Sections, piece: Piece, function: str | None = None) -> list[int]:

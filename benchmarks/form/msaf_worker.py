@@ -14,7 +14,7 @@ with np.load(sys.argv[1]) as stored:
     pieces = [stored[f"arr_{place}"] for place in range(len(stored))]
 results = {}
 for name, algorithm in (("Foote", foote), ("structural features", sf)):
-    for chroma in pieces:
+    for chroma in [pieces[0], *pieces]:
         # MSAF would compute features from audio; these stand in for them.
         segmenter = algorithm.Segmenter.__new__(algorithm.Segmenter)
         segmenter.config, segmenter.framesync = algorithm.config, False
@@ -24,4 +24,5 @@ for name, algorithm in (("Foote", foote), ("structural features", sf)):
         frames = segmenter.processFlat()[0]
         results.setdefault(name, []).append([frames.tolist(), time.process_time() - started])
 with open(sys.argv[2], "w") as file:  # noqa: PTH123
-    json.dump(results, file)
+    # The first run only compiles.
+    json.dump({name: runs[1:] for name, runs in results.items()}, file)
