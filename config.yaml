@@ -43,6 +43,7 @@ alignment:
   pairs: 40000 # all pairs are aligned up to this many (283 pieces); beyond, about this many
   harmony_candidates: 20 # and at least this many for each piece
   structure_candidates: 5
+  window_candidates: 10 # by short windows, which also find a part in its whole
   max_distance: 0.78 # versions are at most this far apart; lower it for fewer false alarms
 
 # Methods se and snl.
@@ -83,6 +84,7 @@ genre:
 collections: {}
 
 genre_across: [] # classify several collections as one, such as [[mazurkas, irb]]
+versions_across: [] # search an archive for each new piece, such as [[new, archive]]
 pieces_per_job: 500 # the size of a shard; it never affects results
 mirrors: {} # other addresses for the downloads of `snakemake paper`, by collection
 user: {} # free for your own rules, as config["user"]

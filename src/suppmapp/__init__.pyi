@@ -58,6 +58,11 @@ from .versions.alignment.align import Alignment as Alignment
 from .versions.alignment.align import align as align
 from .versions.alignment.features import Prepared as Prepared
 from .versions.alignment.features import prepare as prepare
+from .versions.archive.relations import Relation as Relation
+from .versions.archive.relations import relate as relate
+from .versions.archive.relations import time_map as time_map
+from .versions.archive.search import Archive as Archive
+from .versions.archive.timemap import TimeMap as TimeMap
 from .versions.distances.diagrams import diagram_distance as diagram_distance
 from .versions.distances.hierarchies import hierarchy_distance as hierarchy_distance
 from .versions.distances.hierarchies import subhierarchy_distance as subhierarchy_distance

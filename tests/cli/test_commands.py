@@ -43,7 +43,7 @@ def test_compare_gives_the_verdict(suppmapp, other, versions):
     assert json.loads(said)["versions"] is versions
 
 
-@pytest.mark.parametrize("method", ["alignment", "structure", "mapp"])
+@pytest.mark.parametrize("method", ["structure", "mapp"])
 def test_a_query_gives_the_workflows_distances(suppmapp, built_once, method):
     said = suppmapp("query", "data/studies/b.krn", "--method", method, "--json")
     found = {row["neighbour"]: row["distance"] for row in json.loads(said)["neighbours"]}
@@ -52,6 +52,14 @@ def test_a_query_gives_the_workflows_distances(suppmapp, built_once, method):
     expected = {row[5]: float(row[6]) for row in rows if (row[0], row[3]) == (method, "b1")}
     del found["b1"]
     assert found == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_query_gives_the_distance_that_compare_gives(suppmapp):
+    file = "data/studies/b.krn"
+    second = json.loads(suppmapp("query", file, "--json"))["neighbours"][1]
+    pair = json.loads(suppmapp("compare", file, file, "--second-repeats", "skip", "--json"))
+    assert (second["neighbour"], second["version"], second["verdict"]) == ("b2", True, "version")
+    assert second["distance"] == pair["distances"]["alignment"]
 
 
 def test_a_query_can_find_no_version(suppmapp, tmp_path):

@@ -7,6 +7,7 @@ rule rank_alignment:
     input:
         reads("shortlist"),
         reads("alignments"),
+        reads("overlaps"),
     output:
         writes("results/{collection}/distances/alignment.npz"),
     log:
@@ -46,6 +47,7 @@ rule shortlist:
         reads("prepared"),
         harmony=reads("index_harmony"),
         structure=reads("rank_structure"),
+        windows=reads("candidates"),
     output:
         writes("results/{collection}/index/shortlist.npz"),
     log:
@@ -76,44 +78,6 @@ rule prepared:
         **SHARD,
     params:
         call="suppmapp.versions.alignment.features:prepare",
-    run:
-        plan.run(output, log)
-
-
-rule passages:
-    """What corresponds between confirmed versions."""
-    input:
-        reads("prepared"),
-        reads("rank_alignment"),
-    output:
-        writes("results/{collection}/distances/passages.npz"),
-    log:
-        ".suppmapp/logs/passages/{job}.log",
-    priority: 2
-    resources:
-        **COMPARISON,
-    params:
-        call="suppmapp.pipeline.steps.versions.alignment:find_passages",
-        max_distance=setting("alignment", "max_distance"),
-    run:
-        plan.run(output, log)
-
-
-rule versions:
-    """The groups of versions, and their passages in each piece's own time."""
-    input:
-        reads("chroma"),
-        reads("passages"),
-    output:
-        writes("results/{collection}/versions.csv", "results/{collection}/passages.csv"),
-    log:
-        ".suppmapp/logs/versions/{job}.log",
-    resources:
-        **TABLE,
-    params:
-        call="suppmapp.pipeline.steps.versions.works:versions",
-        ids=sheet("id"),
-        wanted=uses("alignment"),
     run:
         plan.run(output, log)
 

@@ -96,11 +96,15 @@ def compare(
         Repeats | None, typer.Option(help="The same for the second file, if it differs.")
     ] = None,
     figure: Picture = None,
+    time_map: Annotated[
+        Path | None,
+        typer.Option(help="Write which moment is which, as a CSV layer for Sonic Visualiser."),
+    ] = None,
     shingle: Shingle = None,
     threshold: Threshold = None,
     as_json: Json = False,
 ) -> None:
-    """Say whether two pieces are versions of each other, and which passages correspond."""
+    """Say whether two pieces are versions, or one lies in the other, and what corresponds."""
     from suppmapp.cli.compare import compare_pieces
     from suppmapp.pipeline.workspace.config import settings_for
 
@@ -110,12 +114,13 @@ def compare(
     )
     names = first.name, second.name
     options = settings_for(first).alignment
-    compare_pieces(pieces, names, figure, as_json, options, **_setting(first, shingle, threshold))
+    setting = _setting(first, shingle, threshold)
+    compare_pieces(pieces, names, figure, as_json, options, layer=time_map, **setting)
 
 
 @app.command()
 def query(
-    file: File,
+    files: Annotated[list[Path], typer.Argument(help="Files of music, or folders of them.")],
     collection: Annotated[
         str | None, typer.Option(help="Its name; needed only if the workspace has several.")
     ] = None,
@@ -127,15 +132,20 @@ def query(
     beats: Beats = None,
     tune: Tune = None,
     as_json: Json = False,
+    csv: Annotated[Path | None, typer.Option(help="Also write all rows to this table.")] = None,
 ) -> None:
-    """Find a piece's nearest neighbours in a collection that `snakemake` has built here."""
-    from suppmapp.cli.query import print_neighbours
+    """Say what each piece is, and where it lies, in a collection that is built here."""
+    from suppmapp.cli.query import query_files
     from suppmapp.pipeline.workspace.opening import open_graph
     from suppmapp.pipeline.workspace.query import Built
     from suppmapp.reading.collection.entries import Entry
 
-    entry = Entry(file.name, file, repeats=repeats.value, beats=beats, tune=tune)
-    print_neighbours(Built(open_graph(), collection, method), entry, count, as_json)
+    if beats and (len(files) > 1 or files[0].is_dir()):
+        raise typer.BadParameter(
+            "is for one file; put NAME.beats beside each", param_hint="--beats"
+        )
+    asked = [Entry(str(one), one, repeats=repeats.value, beats=beats, tune=tune) for one in files]
+    query_files(Built(open_graph(), collection, method), asked, count, as_json, csv)
 
 
 @app.command()

@@ -3,11 +3,22 @@
 from math import isfinite
 from pathlib import Path
 
-from suppmapp.cli.terminal import printable, say, say_json, say_table
+from suppmapp.cli.terminal import check_output, printable, say, say_json, say_table
+from suppmapp.errors import require
 from suppmapp.options.alignment import AlignmentOptions
 from suppmapp.piece import Piece
 from suppmapp.versions.alignment.align import align
+from suppmapp.versions.alignment.evidence import basis
+from suppmapp.versions.alignment.features import prepare
+from suppmapp.versions.archive.relations import Relation, relate, time_map
 from suppmapp.versions.structure import structure_distance
+
+_VERDICTS = {
+    "version": "These are versions of each other.",
+    "excerpt": "{0} is an excerpt of {1}.",
+    "contains": "{0} contains {1}.",
+    "none": "These are not versions.",
+}
 
 
 def compare_pieces(
@@ -17,12 +28,16 @@ def compare_pieces(
     as_json: bool,
     options: AlignmentOptions,
     *,
+    layer: Path | None,
     shingle: int,
     threshold: float,
 ) -> None:
-    alignment = align(*pieces)
-    limit = options.max_distance
-    is_version = bool(alignment.distance <= limit)
+    prepared = [prepare(piece) for piece in pieces]
+    relation = relate(prepared[0], prepared[1], options)
+    alignment = align(*prepared) if relation.verdict == "none" else relation
+    limit, compared = options.max_distance, basis(*prepared)
+    if layer:
+        _write_layer(layer, pieces, relation)
     structure = distance if isfinite(distance := structure_distance(*pieces)) else None
     here, there = pieces
     passages = [(row[:2], row[2:]) for row in alignment.passages.tolist()]
@@ -40,9 +55,10 @@ def compare_pieces(
     if as_json:
         say_json(
             {
-                "versions": is_version,
-                "distances": {"alignment": float(alignment.distance), "structure": structure},
-                "basis": alignment.basis,
+                "versions": relation.verdict == "version",
+                "verdict": relation.verdict,
+                "distances": {"alignment": relation.distance, "structure": structure},
+                "basis": compared,
                 "transposition": int(alignment.transposition),
                 "passages": [
                     {"first": here.span(*a)._asdict(), "second": there.span(*b)._asdict()}
@@ -52,12 +68,18 @@ def compare_pieces(
         )
         return
     say(
-        "These are versions of each other." if is_version else "These are not versions.",
-        f"Alignment distance: {alignment.distance:.3f} (versions up to {limit})",
+        _VERDICTS[relation.verdict].format(*names),
+        f"Alignment distance: {relation.distance:.3f} (versions up to {limit})",
         f"Structure distance: {'none' if structure is None else f'{structure:.3f}'}",
     )
-    if alignment.basis == "chords":
+    if compared == "chords":
         say("Only chords were compared, and different tunes may share their chords.")
-    if is_version:
+    if relation.verdict != "none":
         say(f"Transposition: {alignment.transposition:+d} semitones", "")
         say_table(names, [(here.words(*a), there.words(*b)) for a, b in passages])
+
+
+def _write_layer(path: Path, pieces: tuple[Piece, Piece], relation: Relation) -> None:
+    check_output(path, rb"[\d.]+,[\d.]+,(\d+:|step )", "a time map")
+    require(relation.verdict != "none", "the pieces are not related, so they have no time map")
+    path.write_text(time_map(*pieces, relation).to_sonic_visualiser(), encoding="utf-8")

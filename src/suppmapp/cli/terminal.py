@@ -1,10 +1,15 @@
 """Printing. Users' text is stripped of anything that a terminal would obey."""
 
 import json
+import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from typing import Any
+
+from suppmapp.errors import InputError
 
 
 def printable(text: str) -> str:
@@ -25,11 +30,19 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     say(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
 
 
+def check_output(path: Path, start: bytes, what: str) -> None:
+    """Refuse to write over a file, such as a table of features, unless it has this `start`."""
+    if not path.parent.is_dir():
+        raise InputError("no such folder", path.parent)
+    if path.is_file() and path.stat().st_size and not re.match(start, path.read_bytes()):
+        raise InputError(f"is there already, and is not {what}; choose another name", path)
+
+
 @contextmanager
-def working(doing: str) -> Iterator[None]:
-    """Show a moving bar and the time spent, in a terminal only, until the work is done."""
+def working(doing: str, total: int | None = None) -> Iterator[Callable[[], None]]:
+    """Show a bar and the time spent, in a terminal only. Yield what counts one of `total` done."""
     if not sys.stderr.isatty():
-        yield
+        yield lambda: None
         return
     from rich import progress
     from rich.console import Console
@@ -37,8 +50,8 @@ def working(doing: str) -> Iterator[None]:
     columns = (
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
+        *([progress.MofNCompleteColumn()] if total else []),
         progress.TimeElapsedColumn(),
     )
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        bar.add_task(printable(doing), total=None)
-        yield
+        yield partial(bar.advance, bar.add_task(printable(doing), total=total))

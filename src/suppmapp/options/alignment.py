@@ -12,6 +12,7 @@ class AlignmentOptions:
     Attributes:
         harmony_candidates: How many of a piece's nearest by harmony are aligned with it, at least.
         structure_candidates: How many of its nearest by structure are.
+        window_candidates: How many of its nearest by short windows are.
         max_distance: Two pieces are versions up to this distance, between 0 and 1.
         pairs: All pairs are aligned if there are at most this many. Otherwise the shortlists by
             harmony grow until they hold about this many.
@@ -21,6 +22,7 @@ class AlignmentOptions:
     structure_candidates: int = 5
     max_distance: float = 0.78
     pairs: int = 40_000
+    window_candidates: int = 10
 
     def __post_init__(self) -> None:
         counts = (self.harmony_candidates, self.structure_candidates)
@@ -28,5 +30,6 @@ class AlignmentOptions:
             min(counts) >= 0 and max(counts) > 0,
             "harmony_candidates and structure_candidates must be at least 0, and one above 0",
         )
+        require(self.window_candidates >= 1, "window_candidates must be at least 1")
         require(self.pairs >= 0, "pairs must be at least 0")
         require(0 <= self.max_distance < 1, "max_distance must be at least 0 and below 1")

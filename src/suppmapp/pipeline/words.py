@@ -11,6 +11,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
+from suppmapp.errors import InputError
 from suppmapp.pipeline.engine.task import Function, Source, Task
 from suppmapp.pipeline.places import LARGE_DEPTH, Column, Given, Place
 from suppmapp.pipeline.stages import Run
@@ -82,6 +83,21 @@ def provided(place: Place, condition: Any, given: Any) -> Any:
         return place.value(given) if holds else None
     value = place.value(given)
     return lambda index: (value(index) if callable(value) else value) if holds(index) else None
+
+
+@_Word
+def of_member(place: Place, index: int, given: Any) -> Any:
+    """What a word means in one collection of a group."""
+    if len(place.collection.members) != 2:
+        raise InputError(f"{place.collection.name} is not two collections, such as new+archive")
+    there = replace(place, collection=place.collection.members[index])
+    return there.listed(there.value(given))
+
+
+@_Word
+def if_small(place: Place, given: Any) -> Any:
+    """What a word means, unless the collection is large."""
+    return not place.collection.is_large and place.value(given)
 
 
 @_Word

@@ -33,6 +33,12 @@ Count = Annotated[int, Field(ge=1, le=1000)]
 Threshold = Annotated[float, Field(ge=0, lt=1)]
 
 
+def _apart(names: tuple[str, str]) -> tuple[str, str]:
+    if names[0] == names[1]:
+        raise ValueError("must name two different collections")
+    return names
+
+
 class _Checked(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -76,6 +82,7 @@ class RunOptions(_Checked):
 
     collections: dict[str, dict[str, Any]] = {}
     genre_across: tuple[Annotated[tuple[str, ...], Field(min_length=2), _AS_SET], ...] = ()
+    versions_across: tuple[Annotated[tuple[str, str], AfterValidator(_apart)], ...] = ()
     pieces_per_job: Annotated[int, Field(ge=1)] = 500
     mirrors: dict[str, str] = {}
     user: dict[str, Any] = {}
@@ -103,7 +110,8 @@ class Config:
 
     @property
     def named_collections(self) -> list[str]:
-        return [*self.run.collections, *(name for one in self.run.genre_across for name in one)]
+        groups = *self.run.genre_across, *self.run.versions_across
+        return [*self.run.collections, *(name for one in groups for name in one)]
 
 
 def settings_for(file: Path) -> Settings:

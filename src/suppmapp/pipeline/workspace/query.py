@@ -1,12 +1,12 @@
-"""Searching a built collection, by the tasks that would run if the query were one of its pieces."""
+"""Searching a built collection: in its indexes, or as if the query were one of its pieces."""
 
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from suppmapp.pipeline.graph import Graph
 from suppmapp.pipeline.places import Collection, Place
 from suppmapp.pipeline.stages import Method
 from suppmapp.reading.collection.entries import Entry
+
+if TYPE_CHECKING:
+    from suppmapp.versions.archive.search import Archive
 
 
 class Built:
@@ -43,12 +46,27 @@ class Built:
             advice = f"run `snakemake {self._path(self.method)}`"
             raise SuppmappError(f"{self.method.name} is not built; {advice}")
         self.limit = graph.place(self._whole).value(self.method.limit)
+        self.settings = self._whole.settings
+
+    @contextmanager
+    def archive(self) -> Iterator[tuple["Archive", list[str], Callable[[int], Any]]]:
+        """Yield what method `alignment` searches, the ids, and a way to load a piece by place."""
+        from suppmapp.pipeline.steps.versions.search import archive_of  # Numba is slow to import
+
+        place = self._with_guests([])
+        _stale([place.get(self.method.ranking)], self._graph)
+        rules = "chroma", "prepared", "index_windows", "index_harmony"
+        pieces, prepared, *indexes = (place.listed(place.get(rule)) for rule in rules)
+        with _made([*indexes, *prepared, *pieces], self._graph):
+            found = archive_of(prepared, *indexes, options=self.settings.alignment)
+            yield found, [one.item for one in pieces], lambda at: load(pieces[at])
 
     def nearest(self, query: Entry) -> list[tuple[float, str]]:
         """Return the distance and id of the neighbours, nearest first; none for an empty piece."""
         place = self._with_guests([replace(query, id=os.urandom(8).hex())])
-        with _made(place.get(self.method.ranking), self._graph) as found:
-            neighbours, distances = found["neighbours"][-1], found["distances"][-1]
+        with _made([ranking := place.get(self.method.ranking)], self._graph):
+            found = load(ranking)
+        neighbours, distances = found["neighbours"][-1], found["distances"][-1]
         ids = found["ids"][neighbours[neighbours >= 0]]
         return list(zip(distances.tolist(), ids.tolist(), strict=False))
 
@@ -66,15 +84,19 @@ class Built:
         return Path(self._path(method)).exists()
 
 
-@contextmanager
-def _made(goal: Task, graph: Graph) -> Iterator[Any]:
-    """Yield a task's result. What has to be computed for it goes to a temporary folder."""
-    stale = Planner(graph.ledger).stale([goal])
+def _stale(goals: list[Task], graph: Graph) -> list[Task]:
+    stale = Planner(graph.ledger).stale(goals)
     for task in stale:
         if why_stale(task) in ("parameters changed", "code changed"):
             raise InputError("was made with other parameters or code; run `snakemake`", task.path)
+    return stale
+
+
+@contextmanager
+def _made(goals: list[Task], graph: Graph) -> Iterator[None]:
+    """Make sure that tasks can be loaded. What has to be computed goes to a temporary folder."""
     with tempfile.TemporaryDirectory() as folder:
-        for task in stale:
+        for task in _stale(goals, graph):
             task.root = f"{folder}/"
             store(task, compute(task))
-        yield load(goal)
+        yield

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from scipy.sparse import csr_array, triu
 
-from suppmapp.arrays import Floats, Ints
+from suppmapp.arrays import Bools, Floats, Ints
 from suppmapp.versions.alignment.scale import to_distance
 from suppmapp.versions.alignment.verdict import in_collection
 from suppmapp.versions.ranking import Ranking, rank_pairs
@@ -38,16 +38,20 @@ def among_originals(original: Ints, pairs: Ints) -> Ints:
     return np.column_stack(np.divmod(codes, len(original)))
 
 
-def rank_collection(original: Ints, pairs: Ints, evidence: Floats) -> Ranking:
+def rank_collection(
+    original: Ints, pairs: Ints, evidence: Floats, partial: Bools | None = None
+) -> Ranking:
     """Rank all pieces, given the evidence for some (pairs, 2) i < j of originals.
 
-    Pairs without any evidence, as with a piece that is too short, are left out.
+    Pairs without any evidence, as with a piece that is too short, are left out. `partial` marks
+    the pairs that share only a part. They are ranked, but say nothing about any other pair.
     """
     count, members = len(original), np.flatnonzero(original >= 0)
     distinct, places = np.unique(original[members], return_inverse=True)
-    pairs, evidence = np.searchsorted(distinct, pairs[evidence > 0]), evidence[evidence > 0]
-    judged = in_collection(len(distinct), pairs, evidence)
-    chained = _chained(group_works(len(distinct), pairs[judged >= 1]), pairs)
+    whole = (np.ones(len(pairs), bool) if partial is None else ~partial)[evidence > 0]
+    pairs, judged = np.searchsorted(distinct, pairs[evidence > 0]), evidence[evidence > 0]
+    judged[whole] = in_collection(len(distinct), pairs[whole], judged[whole])
+    chained = _chained(group_works(len(distinct), pairs[whole & (judged >= 1)]), pairs)
     own = np.arange(len(distinct)).repeat(2).reshape(-1, 2)
     rows, columns = np.vstack([pairs, pairs[:, ::-1], chained, chained[:, ::-1], own]).T
     values = np.r_[judged, judged, np.full(2 * len(chained), CHAINED), np.full(len(own), np.inf)]

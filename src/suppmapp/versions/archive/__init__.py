@@ -1,0 +1,1 @@
+"""Searching an archive: parts and wholes, the index that finds them, and time maps."""

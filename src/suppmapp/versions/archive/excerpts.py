@@ -1,0 +1,158 @@
+"""Where in one piece another one lies, in any key and tempo."""
+
+from math import exp
+from typing import NamedTuple
+
+import numpy as np
+
+from suppmapp.arrays import Floats, Ints
+from suppmapp.versions.alignment.features import Prepared
+from suppmapp.versions.alignment.lines import PITCH_CLASSES
+from suppmapp.versions.alignment.match import comparable, lowerings, stacked
+from suppmapp.versions.alignment.paths import (
+    UNIT,
+    Costs,
+    best_cover,
+    best_passages,
+    next_cosine,
+    pool,
+)
+
+# The steps of the whole that one step of the part may take. Paths bend enough to bridge the gaps.
+# Between recordings that is the tempo alone; otherwise a step may be a beat here and a frame there.
+RECORDED_PACES = 0.71, 0.84, 1.0, 1.19, 1.41
+PACES = 0.25, 0.35, 0.5, 0.71, 1.0, 1.41, 2.0, 2.8
+SHORTEST_WHOLE = 0.8  # times the part, at the same tempo
+# The part has a row for each step, within these limits. The search has a quarter as many.
+ROWS = range(40, 257)
+SEARCH_ROWS = 20
+SEARCH = Costs(cell=0.25, bend=0.15, start=0.0)
+TRIES = 2
+# In standard deviations of the two pieces' similarities, which makes one standard fit all music.
+CELL, BEND, FURTHER_PASSAGE = 0.6, 0.8, 30.0
+# A part is found at this multiple of what unrelated music usually gains. Charts share their
+# progressions, and tunes their scales and cadences.
+MARGIN = 2.3
+MARGINS = {"chords": 3.4, "tune": 2.6}
+# Elsewhere in the whole, the part must reach this share of its cosine to count as heard again.
+ECHO = 0.5
+SHORTEST_ECHO = 12  # rows
+
+
+class Location(NamedTuple):
+    """The best place of a part in a whole.
+
+    Attributes:
+        evidence: From 1 upwards, more than chance gives among a hundred or two pieces.
+        shift: Semitones by which the whole lies above the part, from 0 to 11.
+        start: The first step of the whole.
+        end: The step after its last.
+        part_start: The first step of the part that lies there.
+        part_end: The step after its last.
+        length: The share of the whole from `start` to `end`.
+        cosine: How alike the two are there; copies reach about 0.9.
+        found: The share of the part's sound that is matched.
+        explained: The share of the whole's sound that is matched, with the part's repeats.
+    """
+
+    evidence: float
+    shift: int
+    start: int
+    end: int
+    part_start: int
+    part_end: int
+    length: float
+    cosine: float
+    found: float
+    explained: float
+
+
+def locate(part: Prepared, whole: Prepared) -> Location | None:
+    """Return the best place, however poor, or None if there is nothing to compare."""
+    paces = RECORDED_PACES if {part.kind, whole.kind} <= {"recording", "solo"} else PACES
+    lengths = [one for pace in paces if (one := whole.steps / part.steps / pace) >= SHORTEST_WHOLE]
+    if not (lengths and comparable(part, whole)):
+        return None
+    # The contour is left out, because it is measured against a piece's own range and ends.
+    names = "harmony", "bass", "melody"
+    voices = [
+        name for name in names if all(getattr(one, name) is not None for one in (part, whole))
+    ]
+    inner, outer = stacked(part, voices), stacked(whole, voices)
+    is_chroma = part.harmony.shape[1] == PITCH_CLASSES
+    lowered = lowerings(inner.shape[1], is_chroma * len(voices))
+    raised = lowered[-np.arange(len(lowered))]
+    rows = pool(inner, min(max(part.steps, ROWS[0]), ROWS[-1], len(inner)))
+
+    tries = []
+    for length, shift in _likeliest(inner, outer, raised, lengths, len(rows)):
+        columns = pool(outer, round(len(rows) * length))
+        similarities = (rows[:, raised[shift]] @ columns.T)[None]
+        spread = max(float(np.sqrt(np.square(similarities, dtype=float).mean())) / UNIT, 1e-3)
+        costs = Costs(CELL * spread, BEND * spread, FURTHER_PASSAGE * spread)
+        path, gains = best_cover(similarities, costs)
+        tries.append((float(gains.sum()) / spread, shift, columns, similarities, spread, path))
+    gain, shift, columns, similarities, spread, path = max(tries, key=lambda one: one[0])
+    if not len(path):
+        return None
+
+    along, across = path[:, 2], path[:, 3]
+    first, last = int(across.min()), int(across.max()) + 1
+    cosine = float(similarities[0, along, across].mean()) / UNIT
+    margin = max(MARGINS.get(one.kind, MARGIN) for one in (part, whole))
+    return Location(
+        gain / (margin * _chance(part, rows, columns[first:last], spread)),
+        shift,
+        *_in_steps(first, last, whole.steps / len(columns)),
+        *_in_steps(along[0], along[-1] + 1, part.steps / len(rows)),
+        (last - first) / len(columns),
+        cosine,
+        _share(rows, path),
+        _share(columns, _echoes(similarities, cosine, spread)),
+    )
+
+
+def _likeliest(
+    inner: Floats, outer: Floats, raised: Ints, lengths: list[float], rows: int
+) -> list[tuple[float, int]]:
+    """Search coarsely in every tempo and key, and return the best lengths of the whole and keys."""
+    count = min(max(SEARCH_ROWS, rows // 4), rows)
+    in_keys = pool(inner, count).take(raised, axis=1).reshape(-1, inner.shape[1]).T
+    gains = [
+        best_passages(
+            (pool(outer, round(count * one)) @ in_keys).reshape(-1, count, len(raised)), SEARCH
+        )
+        for one in lengths
+    ]
+    best = np.argsort(-np.ravel(gains), kind="stable")[:TRIES].tolist()
+    return [(lengths[place // len(raised)], place % len(raised)) for place in best]
+
+
+def _chance(part: Prepared, rows: Floats, columns: Floats, spread: float) -> float:
+    """Return the usual gain of unrelated music, as fitted to 13,000 pairs of all formats.
+
+    It grows with the part's length, and as the music moves slowly or repeats itself.
+    """
+    slowness = (next_cosine(rows) + next_cosine(columns)) / 2
+    novelty = float(part.novelty.mean()) / 255
+    return float(1.57 * len(rows) ** 0.42 * exp(1.07 * slowness) / (novelty**0.11 * spread**0.34))
+
+
+def _echoes(similarities: Floats, cosine: float, spread: float) -> Ints:
+    cell = max(ECHO * cosine, CELL * spread)
+    costs = Costs(cell, BEND * spread, SHORTEST_ECHO * max(cosine - cell, spread))
+    return best_cover(np.ascontiguousarray(similarities.transpose(0, 2, 1)), costs)[0]
+
+
+def _share(cells: Floats, path: Ints) -> float:
+    """Return the share of the sounding cells that lie within the passages of a path's rows."""
+    covered = np.zeros(len(cells), bool)
+    covered[path[:, 2]] = True
+    skips = (np.diff(path[:, 0]) == 0) & (np.diff(path[:, 2]) == 2)
+    covered[path[:-1, 2][skips] + 1] = True
+    return float(covered[cells.any(axis=1)].mean())
+
+
+def _in_steps(first: int, last: int, width: float) -> tuple[int, int]:
+    start = int(first * width + 1e-6)
+    return start, max(round(float(last * width)), start + 1)

@@ -1,0 +1,144 @@
+"""What two pieces are to each other: versions, a part and its whole, or neither."""
+
+from dataclasses import dataclass
+from math import log10
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from suppmapp.arrays import Ints
+from suppmapp.options.alignment import AlignmentOptions
+from suppmapp.piece import Piece, PieceLike, features_of
+from suppmapp.versions.alignment.align import align
+from suppmapp.versions.alignment.evidence import evidence
+from suppmapp.versions.alignment.features import Prepared, prepare
+from suppmapp.versions.alignment.lines import PITCH_CLASSES
+from suppmapp.versions.alignment.scale import to_distance
+from suppmapp.versions.archive.excerpts import Location, locate
+from suppmapp.versions.archive.timemap import TimeMap, map_passages
+from suppmapp.versions.archive.windows import slot_count
+
+# Said of the first piece: it is a version of the second, an excerpt of it, or contains it.
+Verdict = Literal["version", "excerpt", "contains", "none"]
+
+# A part has at least this share of its sound in the whole.
+FOUND = 0.75
+# It is a version instead if, with its repeats, it explains this much of the whole. A loose cover,
+# at the first cosine, leaves more unexplained than a copy, at the second. A part that takes less
+# than BRIEF of the whole's length must explain more.
+COSINES, EXPLAINED, EXPLAINED_IF_BRIEF = (0.45, 0.75), (0.33, 0.63), (0.33, 0.9)
+BRIEF = 0.45
+# Pieces that are close copies of each other for less than this share of each only share a passage.
+CLOSE, SHARED = 0.65, 0.6
+# A part that is too short to be a version takes at most this share of the whole's length.
+LONGEST_PART = 0.67
+# Evidence is set for this many pieces. Each tenfold of them raises what chance reaches by this.
+USUAL_PIECES, GROWTH = 150, 0.13
+
+
+@dataclass(frozen=True)
+class Relation:
+    """What piece a is to piece b.
+
+    Attributes:
+        verdict: "version", "excerpt" (a lies in b), "contains" (b lies in a) or "none".
+        distance: From 0 to 1, as in `Alignment`; for a part, that of the part to its place.
+        transposition: Semitones by which b lies above a, from -5 to 6.
+        passages: (k, 4) start and end in a, then in b, in steps. A part has one, and "none" none.
+    """
+
+    verdict: Verdict
+    distance: float
+    transposition: int
+    passages: Ints
+
+
+class Overlap(NamedTuple):
+    """The location of one piece of a pair in the other."""
+
+    first_is_part: bool
+    location: Location
+
+    @property
+    def passage(self) -> Ints:
+        start, end, part_start, part_end = self.location[2:6]
+        edges = (part_start, part_end, start, end)
+        return np.array([edges if self.first_is_part else edges[2:] + edges[:2]], np.int64)
+
+    @property
+    def transposition(self) -> int:
+        shift = self.location.shift if self.first_is_part else -self.location.shift
+        return int(shift + 5) % PITCH_CLASSES - 5
+
+
+def relate(
+    a: Prepared | PieceLike,
+    b: Prepared | PieceLike,
+    options: AlignmentOptions = AlignmentOptions(),
+) -> Relation:
+    """Say whether two pieces are versions, or one lies within the other, in any key and tempo."""
+    a, b = (one if isinstance(one, Prepared) else prepare(one) for one in (a, b))
+    found = overlap(a, b)
+    return with_passages(a, b, found, *verdict(evidence(a, b), found, options.max_distance))
+
+
+def time_map(a: PieceLike, b: PieceLike, relation: Relation | None = None) -> TimeMap:
+    """Return which moment of b each moment of a is. The map of unrelated pieces is empty."""
+    a, b = (one if isinstance(one, Piece) else Piece(features_of(one)) for one in (a, b))
+    found = relation or relate(a, b)
+    return map_passages(a, b, found.passages, found.transposition)
+
+
+def overlap(a: Prepared, b: Prepared) -> Overlap | None:
+    """Locate the shorter piece in the longer. Lengths of unlike kinds may mislead, so try both."""
+    if a.digest == b.digest:
+        return None
+    ours, theirs = ((slot_count(one), one.digest) for one in (a, b))
+    orders = [ours < theirs]
+    if a.kind != b.kind and max(ours[0], theirs[0]) < 2 * min(ours[0], theirs[0]):
+        orders.append(not orders[0])
+    tries = ((first, *((a, b) if first else (b, a))) for first in orders)
+    found = [
+        Overlap(first, location)
+        for first, part, whole in tries
+        if (location := locate(part, whole))
+    ]
+    return max(found, key=lambda one: one.location.found, default=None)
+
+
+def verdict(
+    as_versions: float, found: Overlap | None, limit: float, *, among: int = 1
+) -> tuple[Verdict, float]:
+    """Return the verdict and distance of a pair that was the best of `among` so many.
+
+    `as_versions` is their evidence for being versions.
+    """
+    distance = float(to_distance(as_versions))
+    is_version = distance <= limit
+    if found:
+        there = found.location
+        as_part = float(to_distance(there.evidence / caution(among)))
+        explained = EXPLAINED_IF_BRIEF if there.length < BRIEF else EXPLAINED
+        is_partial = there.explained < np.interp(there.cosine, COSINES, explained)
+        if there.found >= FOUND and (is_partial if is_version else there.length <= LONGEST_PART):
+            if as_part <= limit:
+                return "excerpt" if found.first_is_part else "contains", min(distance, as_part)
+            distance = distance if is_version else min(distance, as_part)
+        elif as_part <= limit and there.cosine >= CLOSE:
+            is_version &= max(there.found, there.explained) >= SHARED
+    return ("version", distance) if is_version else ("none", max(distance, limit + 1e-3))
+
+
+def with_passages(
+    a: Prepared, b: Prepared, found: Overlap | None, said: Verdict, distance: float
+) -> Relation:
+    if said == "version":
+        aligned = align(a, b)
+        return Relation(said, distance, aligned.transposition, aligned.passages)
+    if found and said != "none":
+        return Relation(said, distance, found.transposition, found.passage)
+    return Relation(said, distance, 0, np.zeros((0, 4), np.int64))
+
+
+def caution(pieces: int) -> float:
+    return 1 + GROWTH * log10(max(pieces / USUAL_PIECES, 1))
