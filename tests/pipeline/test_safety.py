@@ -66,12 +66,9 @@ def test_users_files_are_never_overwritten(built):
     built.write("results/studies/covers.csv", "mine")
     np.savez(built / "results/studies/mapp/s12-t0.05/a1.npz", mine=[1])
     built.write("results/studies/matches.csv", "corrected")
-    said = built.snakemake("--keep-going", "--config", "methods=[mapp]", fails=True)
+    said = built.snakemake(fails=True)
     assert "mapp/s12-t0.05/a1.npz: was not written by the workflow" in said
     assert list(np.load(built / "results/studies/mapp/s12-t0.05/a1.npz")) == ["mine"]
-
-    (built / "results/studies/mapp/s12-t0.05/a1.npz").unlink()
-    said = built.snakemake(fails=True)
     assert "results/studies/covers.csv: was not written by the workflow" in said
     assert (built / "results/studies/covers.csv").read_text() == "mine"
     assert "It is kept as rescued/studies/matches.csv" in said
@@ -111,7 +108,7 @@ def test_an_interrupt_during_the_first_compile_breaks_nothing(built, tmp_path):
         text=True,
         start_new_session=True,
     ) as run:
-        while not any(tmp_path.glob("numba/*/hierarchies.*.nbi")):
+        while not any(tmp_path.glob("numba/*/*.nbi")):
             assert run.poll() is None
             time.sleep(0.01)
         os.killpg(run.pid, signal.SIGINT)

@@ -15,7 +15,7 @@ import numpy as np
 from suppmapp.errors import MethodError
 from suppmapp.piece import Boundaries, Piece
 from suppmapp.pipeline.engine.reuse import item_keys, load
-from suppmapp.pipeline.engine.task import Source, Task
+from suppmapp.pipeline.engine.task import Task
 from suppmapp.pipeline.steps.versions.rank import by_pairs, ranked
 from suppmapp.reading.tables.matrices import read_matrix
 from suppmapp.representations.cosine import cosine_distances, unit_vectors
@@ -73,8 +73,8 @@ def rank(
     )
 
 
-def rank_given(matrix: Source, *, ids: list[str], depth: int | None = None) -> dict[str, Any]:
-    ranking = rank_matrix(read_matrix(Path(matrix.path), ids), depth=depth)
+def rank_given(matrix: Path, *, ids: list[str], depth: int | None = None) -> dict[str, Any]:
+    ranking = rank_matrix(read_matrix(matrix, ids), depth=depth)
     return vars(ranking) | {"usable": (ranking.neighbours >= 0).any(axis=1), "ids": ids}
 
 
