@@ -23,7 +23,7 @@ from suppmapp.pipeline.engine.task import JOBS, SCRATCH, Task, with_inputs
 from suppmapp.pipeline.graph import Graph
 from suppmapp.pipeline.outcome import Outcome, planning
 from suppmapp.pipeline.snakemake import Host, logger
-from suppmapp.pipeline.stages import Stage, pattern
+from suppmapp.pipeline.stages import Stage, claimed
 from suppmapp.pipeline.workspace import summary
 from suppmapp.pipeline.workspace.clean import out_of_date
 from suppmapp.pipeline.workspace.collections import DATA, Producers
@@ -66,11 +66,10 @@ class Plan:
         return output
 
     def adopt(self) -> str:
-        """Take in the stages. Return the pattern of their paths; all others are free for users."""
+        """Take in the stages, and return the pattern of their paths."""
         self.stages = self._host.adopt(self._outputs, self._after)
         self._kinds = dict(zip(self.stages, map(str, range(len(self.stages))), strict=True))
-        paths = (path for stage in self.stages.values() for path in stage.paths)
-        return "|".join(dict.fromkeys(pattern(one.removeprefix("results/")) for one in paths))
+        return claimed(self.stages.values())
 
     def close(self) -> None:
         self._host.close_workflow()

@@ -1,7 +1,7 @@
 """A rule of `workflow/rules/`, as data."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -107,19 +107,26 @@ class Stage:
 
     def match(self, path: str) -> dict[str, str] | None:
         """Return the wildcards of a path that this stage writes."""
-        return next((found.groupdict() for one in self._rules if (found := one(path))), None)
+        for known in dict.fromkeys([self.path, *self.paths]):
+            # Compiling every rule's patterns would double the time to plan a small run.
+            if re.split(r"\{\w+\}|\*", known.split("/", 2)[-1])[0] in path:
+                escaped = re.escape(known).replace(r"\*", ".+")
+                for name, allowed in _WILDCARDS.items():
+                    escaped = escaped.replace(rf"\{{{name}\}}", f"(?P<{name}>{allowed})")
+                if found := re.fullmatch(escaped, path, re.DOTALL):
+                    return found.groupdict()
+        return None
 
-    @cached_property
-    def _rules(self) -> list[Any]:
-        paths = dict.fromkeys([self.path, *self.paths])
-        return [re.compile(pattern(one, named=True), re.DOTALL).fullmatch for one in paths]
 
-
-def pattern(path: str, *, named: bool = False) -> str:
-    escaped = re.escape(path).replace(r"\*", ".+")
-    for name, allowed in _WILDCARDS.items():
-        escaped = escaped.replace(rf"\{{{name}\}}", f"(?P<{name}>{allowed})" if named else allowed)
-    return escaped
+def claimed(stages: Iterable[Stage]) -> str:
+    """A pattern for the stages' paths below `results/`. All others are free for users' rules."""
+    paths = (path.split("/")[1:] for stage in stages for path in stage.paths)
+    ends: dict[bool, set[str]] = {False: set(), True: set()}
+    for first, *rest in paths:
+        name = re.escape(rest[0] if rest else first)
+        below = r"/.+\.npz" if rest[-1:] != ["*"] else "/.+"
+        ends[bool(rest)].add(name + below if len(rest) > 1 else name)
+    return f"{'|'.join(sorted(ends[False]))}|[^/]+/(?:{'|'.join(sorted(ends[True]))})"
 
 
 def setting_name(setting: Setting) -> str:

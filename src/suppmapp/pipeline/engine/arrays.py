@@ -11,16 +11,20 @@ import types
 import typing
 import zipfile
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
 import numpy as np
+from cachetools import FIFOCache
 
 from suppmapp.pipeline.engine.files import write_atomically
 
 # In bytes. Larger arrays are indexes, which are read often.
 _WORTH_COMPRESSING = range(1025, 2**24)
+# The next stage usually runs in the same worker, and reading would take longer than it does.
+_RECENT: Any = FIFOCache(2**27, lambda saved: sum(500 + one.nbytes for one in saved[1].values()))
 # Format 1 did not store the type.
 _TYPES_IN_FORMAT_1 = {
     "chroma": "Piece",
@@ -41,11 +45,11 @@ def save(path: str, value: Any, header: Mapping[str, Any]) -> None:
         assert _public(header["type"]) is type(value)
         value = vars(value) | {one: getattr(value, one) for one in getattr(value, "STORED_TOO", ())}
     arrays = dict(_flatten(value if isinstance(value, dict) else {header["stage"]: value}, ""))
+    arrays = {name: np.asarray(arrays[name], order="C") for name in sorted(arrays)}
     buffer = io.BytesIO()
     # numpy.savez_compressed and numpy.load would take longer than the stages themselves.
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name in sorted(arrays):
-            array = np.asarray(arrays[name], order="C")
+        for name, array in arrays.items():
             assert not array.dtype.hasobject, name
             member = zipfile.ZipInfo(f"{name}.npy")
             if array.nbytes in _WORTH_COMPRESSING:
@@ -56,22 +60,31 @@ def save(path: str, value: Any, header: Mapping[str, Any]) -> None:
             archive.writestr(member, content, compresslevel=1)
         archive.comment = json.dumps(header).encode()
     write_atomically(path, buffer.getbuffer())
+    with suppress(ValueError):  # too large to keep
+        _RECENT[path] = header, arrays
 
 
-def load(path: str) -> Any:
-    """Return what `save` was given."""
+def load(path: str, key: str = "") -> Any:
+    """Return what `save` was given. With its `key`, a result that was just saved is not read."""
+    if (recent := _RECENT.get(path)) and recent[0]["key"] == key:
+        header, arrays = recent[0], {name: one.copy() for name, one in recent[1].items()}
+    else:
+        header, arrays = _read(path)
+    stage = header["stage"]
+    if kind := _TYPES_IN_FORMAT_1.get(stage) if header["format"] == 1 else header.get("type"):
+        return _rebuild(_public(kind), arrays, "")
+    return arrays[stage] if list(arrays) == [stage] else arrays
+
+
+def _read(path: str) -> tuple[dict[str, Any], dict[str, Any]]:
     arrays = {}
     with zipfile.ZipFile(path) as archive:
-        header = json.loads(archive.comment)
         for name in archive.namelist():
             content = archive.read(name)
             start = content.index(b"\n", 10) + 1
             shape, _, dtype = _parse_npy_header(content[8:start])
             arrays[name[:-4]] = np.frombuffer(content, dtype, offset=start).reshape(shape).copy()
-    stage = header["stage"]
-    if kind := _TYPES_IN_FORMAT_1.get(stage) if header["format"] == 1 else header.get("type"):
-        return _rebuild(_public(kind), arrays, "")
-    return arrays[stage] if list(arrays) == [stage] else arrays
+        return json.loads(archive.comment), arrays
 
 
 def _public(name: str) -> Any:

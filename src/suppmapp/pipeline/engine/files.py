@@ -29,7 +29,8 @@ DAMAGE: tuple[Any, ...] = (
 def write_atomically(path: str, content: bytes | memoryview) -> None:
     folder = os.path.dirname(path)
     partial = os.path.join(folder, f"{os.urandom(8).hex()}{PARTIAL}")
-    os.makedirs(folder, exist_ok=True)
+    if not os.path.isdir(folder):
+        os.makedirs(folder, exist_ok=True)
     try:
         with open(partial, "wb") as file:
             file.write(content)

@@ -29,7 +29,7 @@ _FILE_NAME = re.compile(r"[\w./ -]*\w")
 class Recipes:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._module = cache(self._describe)
+        self._module, self._closure = cache(self._describe), cache(self._follow)
 
     def get(
         self,
@@ -47,7 +47,7 @@ class Recipes:
         if code:
             folder, name = os.path.split(code.removesuffix(".py"))
             pending.append((folder or _SOURCES, name))
-        hashes, libraries = self._closure(pending)
+        hashes, libraries = self._closure(*pending)
         provenance = {
             "format": FORMAT,
             "stage": rule,
@@ -57,10 +57,10 @@ class Recipes:
         }
         return Recipe(rule, function, parameters, files, provenance, digest(json.dumps(provenance)))
 
-    def _closure(self, pending: list[tuple[str, str]]) -> tuple[list[str], set[str]]:
+    def _follow(self, *modules: tuple[str, str]) -> tuple[list[str], set[str]]:
         """Return the hashes of these modules and all that they import, and the libraries used."""
         hashes: dict[str, str] = {}
-        libraries, seen = set(), set()
+        libraries, seen, pending = set(), set(), [*modules]
         while pending:
             if (entry := pending.pop()) not in seen:
                 seen.add(entry)

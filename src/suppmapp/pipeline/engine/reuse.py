@@ -16,7 +16,9 @@ running: ContextVar[Task] = ContextVar("running")
 
 def load(given: Task | None) -> Any:
     """Return an input's result, or None if it has none or the run goes on without it."""
-    return None if given is None or failure_of(given) else arrays.load(given.root + given.path)
+    if given is None or failure_of(given):
+        return None
+    return arrays.load(given.root + given.path, given.key)
 
 
 def earlier() -> Any:

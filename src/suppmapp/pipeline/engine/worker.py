@@ -67,9 +67,9 @@ def _argument(task: Task, given: Any) -> Any:
 
 
 @lru_cache(maxsize=1)
-def _load(path: str, _key: str) -> Any:
+def _load(path: str, key: str) -> Any:
     """An item's settings run one after another, and all start from the same result."""
-    return arrays.load(path)
+    return arrays.load(path, key)
 
 
 def _inherited_failure(task: Task) -> Failure | None:

@@ -26,7 +26,7 @@ Keywords = Mapping[str, Any]
 
 def represent(piece: Piece, *, file: str, keywords: Keywords) -> Any:
     with _calling(file, "represent") as function:
-        array = np.asarray(function(_without_truth(piece), **keywords))
+        array = np.array(function(_without_truth(piece), **keywords))
         if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
             raise ValueError(f"`represent` must return finite numbers, not {_short(array)}")
         return np.atleast_1d(array)
