@@ -22,7 +22,8 @@ test-oldest: $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
 	$(BIN)/uv pip install --quiet --python .venv/oldest/bin/python --resolution lowest-direct \
 		-e ".[audio]" "pytest>=8" "hypothesis>=6.100"
-	.venv/oldest/bin/pytest tests/cli tests/pipeline/test_engine.py tests/reading/test_reported.py
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv/oldest/numba .venv/oldest/bin/pytest \
+		tests/cli tests/pipeline/test_engine.py tests/reading/test_reported.py
 
 lint: $(READY)
 	$(BIN)/ruff check .
