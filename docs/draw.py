@@ -1,6 +1,7 @@
 """Redraw the manual's figures from music21's corpus."""
 
 import io
+import subprocess
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -35,3 +36,9 @@ save(plots.comparison(played, skipped, titles=("With repeats", "Without")), "com
 panel("chroma", (8, 2.2), plots.plot_chroma, played)
 panel("sdm", (4, 3.8), plots.plot_sdm, sdm, piece=played)
 panel("mapp", (4.2, 3.6), plots.plot_mapp, suppmapp.mapp(diagram))
+subprocess.run(
+    "snakemake --rulegraph | dot -Tsvg -o docs/images/rules.svg",
+    shell=True,
+    check=True,
+    cwd=Path(__file__).parents[1],
+)

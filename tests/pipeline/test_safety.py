@@ -71,6 +71,8 @@ def test_users_files_are_never_overwritten(built):
     assert list(np.load(built / "results/studies/mapp/s12-t0.05/a1.npz")) == ["mine"]
     assert "results/studies/covers.csv: was not written by the workflow" in said
     assert (built / "results/studies/covers.csv").read_text() == "mine"
+    built.snakemake("results/studies/covers.csv", fails=True)
+    assert (built / "results/studies/covers.csv").read_text() == "mine"
     assert "It is kept as rescued/studies/matches.csv" in said
     assert (built / "rescued/studies/matches.csv").read_text() == "corrected"
 

@@ -27,7 +27,7 @@ def test_until_stops_there_and_still_reports_failures(workspace):
     said = workspace.snakemake("--until", "chroma")
     assert {name.split("/")[1] for name in workspace.contents()} == {"chroma"}
     assert "report.html" not in said
-    assert "Results to make: 5, of 5 pieces" in said
+    assert "To make: 5 results for 5 pieces" in said
     assert not re.search(r"(?i)job ?(id|stats)|steps \(", said)
     assert "chroma/a1.npz" in "".join(map(str, workspace.contents(".suppmapp/logs").values()))
     workspace.write("data/studies/c.krn", "**kern\n*>[A,Z]\n*>A\n4c\n*-\n")

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from suppmapp.errors import InputError
+from suppmapp.pipeline.engine.files import read_header
 from suppmapp.pipeline.engine.keys import Recipes
 from suppmapp.pipeline.engine.ledger import Ledger
 from suppmapp.pipeline.engine.task import Task, receipt_folder, with_inputs
@@ -115,8 +116,9 @@ class Graph:
                     return not self.task_for(path)
                 if name and name not in self.names and not self._can_view(name.split("+")):
                     return True
-                if method and method not in self.built_in and not self.task_for(path):
-                    return not os.path.exists(f"methods/{method.partition('@')[0]}.py")
+                if method and read_header(path).get("stage") == stage.name:
+                    is_code = os.path.exists(f"methods/{method.partition('@')[0]}.py")
+                    return not (is_code or self.task_for(path))
         return False
 
     def _at(self, stage: Stage, wildcards: dict[str, str], path: str) -> Task | None:

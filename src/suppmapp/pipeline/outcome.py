@@ -14,6 +14,7 @@ from suppmapp.pipeline.engine.failures import failure_of
 from suppmapp.pipeline.engine.schedule import Job, why_stale
 from suppmapp.pipeline.engine.task import RESCUED, Task
 from suppmapp.pipeline.snakemake import Host, WorkflowError, logger
+from suppmapp.pipeline.workspace.summary import counted
 
 _SECONDS_BETWEEN_LINES = 5
 
@@ -62,7 +63,8 @@ class Outcome:
             for rule, found in reasons.items()
         ]
         pieces = len(set().union(*self._pieces.values()))
-        ahead = f"Results to make: {self._expected.total():,}, of {pieces:,} pieces"
+        ahead = f"To make: {counted(self._expected.total(), 'result')}"
+        ahead += f" for {counted(pieces, 'piece')}" if pieces else ""
         logger.info("\n".join([ahead, *lines]) if explains else ahead)
 
     def advancing(self, job: Job) -> Callable[[int], None]:

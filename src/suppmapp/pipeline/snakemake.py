@@ -19,6 +19,7 @@ _RESERVED = {field.name for field in dataclasses.fields(Stage)[4:]}
 _NOISE = re.compile(
     r"Select jobs to|Execute \d+ jobs|Touching output file \.suppmapp|Updating checkpoint|Using sh"
     r"|Rules claiming more|Group jobs: inactive|Assuming unrestricted|Building DAG|Elapsed time"
+    r"|DAG of jobs will"
     r"|Warning: the following .* rule result |.*\n*Rules with missing metadata: result\s*$",
 )
 _SAID_LATER = "RuleException", "Shutting down", "Exiting because", "WorkflowError:\nAt least one"

@@ -19,6 +19,7 @@ from suppmapp.pipeline.workspace.config import CONFIG_FILE
 FOLDER = "methods"
 _NAME = re.compile(r"\w[\w-]*")
 _FUNCTIONS = "represent", "distance", "boundaries"
+_ANY = "**"
 
 
 def own_methods(
@@ -52,6 +53,7 @@ def own_methods(
 
 def _variants(name: str, file: str, values: dict[str, Any], named: Collection[str]) -> list[Method]:
     description, takes = _inspect(file)
+    takes = {one: set(values) if _ANY in names else names for one, names in takes.items()}
     if unknown := set(values).difference(*takes.values()):
         raise InputError(f"no function here takes `{min(unknown)}`, which the config sets", file)
     lists = {key: one if isinstance(one, list) else [one] for key, one in sorted(values.items())}
@@ -84,6 +86,7 @@ def _inspect(file: str) -> tuple[str, dict[str, set[str]]]:
         name = getattr(node, "asname", None) or getattr(node, "name", getattr(node, "id", None))
         if isinstance(node, ast.FunctionDef) and node in tree.body and name in _FUNCTIONS:
             takes[node.name] = {one.arg for one in (*node.args.args[1:], *node.args.kwonlyargs)}
+            takes[node.name] |= {_ANY} if node.args.kwarg else set()
         elif name in _FUNCTIONS and (isinstance(node, ast.alias) or _is_set(node, tree)):
             takes.setdefault(str(name), set())
     if not takes.keys() - {"distance"}:

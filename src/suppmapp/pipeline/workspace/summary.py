@@ -14,10 +14,12 @@ def of_collections(names: Iterable[str], wanted: Container[str]) -> list[str]:
     for name in names:
         folder = f"results/{name}"
         pieces = sum(bool(row["grid"]) for row in _rows(f"{folder}/inventory.csv"))
-        lines.append(f"{name}: {_count(pieces, 'piece')}")
+        lines.append(f"{name}: {counted(pieces, 'piece')}")
         if f"{folder}/provenance/versions.json" in wanted:
             groups = [row["group"] for row in _rows(f"{folder}/versions.csv")]
-            lines[-1] += f", {len(groups)} of them in {_count(len({*groups}), 'group')} of versions"
+            lines[-1] += (
+                f", {len(groups)} of them in {counted(len({*groups}), 'group')} of versions"
+            )
         if f"{folder}/provenance/covers.json" in wanted:
             columns = "method", "shingle", "threshold", *_SCORES
             lines += _table(_rows(f"{folder}/covers.csv"), columns)
@@ -38,7 +40,7 @@ def of_paper() -> list[str]:
     ]
 
 
-def _count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
