@@ -51,6 +51,7 @@ from .representations.profile import structure_profile as structure_profile
 from .representations.signature import Signature as Signature
 from .representations.signature import signature as signature
 from .representations.signature import signature_from_distances as signature_from_distances
+from .representations.style import style as style
 from .representations.subhierarchies import subhierarchies as subhierarchies
 from .representations.supp import Supp as Supp
 from .transformer import MappTransformer as MappTransformer

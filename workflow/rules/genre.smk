@@ -17,6 +17,22 @@ rule profiles:
         plan.run(output, log)
 
 
+rule styles:
+    """A vector of the piece's chords, intervals and rhythms."""
+    input:
+        reads("chroma"),
+    output:
+        writes("results/{collection}/styles/{piece}.npz"),
+    log:
+        ".suppmapp/logs/styles/{job}.log",
+    resources:
+        **SHARD,
+    params:
+        call="suppmapp.representations.style:style",
+    run:
+        plan.run(output, log)
+
+
 rule genre:
     """Cross-validated classifiers, clusters and each genre's mean MaPP."""
     input:
@@ -24,6 +40,7 @@ rule genre:
         reads("mapp"),
         of_methods("features"),
         structure=reads("profiles"),
+        style=reads("styles"),
     output:
         writes(
             "results/{collection}/genre.csv",
