@@ -1,70 +1,66 @@
-"""Compare `alignment` with Essentia's Qmax, at its defaults, on Chopin's first editions.
+"""From recordings to neighbours: `alignment` beside Essentia's HPCP and Qmax.
 
-Usage: python -m benchmarks.qmax_peer COLLECTIONS_DIR PYTHON_WITH_ESSENTIA [--works N]
+Usage: python -m benchmarks.qmax_peer COLLECTION PYTHON_WITH_ESSENTIA [--works N]
 
-Qmax runs on all pairs within a seeded sample of works. Its time for the whole collection is
-extrapolated by the product of the lengths of each pair.
+We run on the whole collection. With `--works`, Essentia runs on a seeded sample, and its time is
+scaled by the numbers of files and of pairs.
 """
 
 import argparse
 import subprocess
-import time
+from math import comb
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.alignment import Search, mean_precision
-from benchmarks.corpora import Item, load
+import suppmapp
+from benchmarks.accuracy import link
+from benchmarks.speed.measure import command, show
 from suppmapp.arrays import Floats
-from suppmapp.versions.ranking import Ranking
+from suppmapp.reading.collection.entries import Entry, list_entries
 
 
-def qmax(items: list[Item], python: Path) -> tuple[Floats, float]:
-    """Return the distances from each query (row), and the CPU seconds that they took."""
-    # Essentia expects frames with a maximum of 1, as its HPCP gives.
-    frames = [item.chroma / np.maximum(item.chroma.max(axis=0), 1e-9) for item in items]
-    with TemporaryDirectory() as folder:
-        pieces, result = Path(folder, "pieces.npz"), Path(folder, "result.npz")
-        np.savez(pieces, *(np.ascontiguousarray(chroma.T, np.float32) for chroma in frames))
-        worker = Path(__file__).with_name("qmax_worker.py")
-        subprocess.run([python, "-I", worker, pieces, result], check=True)
-        with np.load(result) as stored:
-            return stored["distances"], float(stored["seconds"])
+def qmax(entries: list[Entry], python: Path, scratch: Path) -> tuple[Floats, Floats]:
+    """Return the distances from each query (row), and the CPU seconds for files and for pairs."""
+    worker, result = Path(__file__).with_name("qmax_worker.py"), scratch / "qmax.npz"
+    subprocess.run([python, "-I", worker, result, *(one.path for one in entries)], check=True)
+    with np.load(result) as stored:
+        return stored["distances"], stored["seconds"]
 
 
-def cells(items: list[Item]) -> float:
-    lengths = np.array([item.chroma.shape[1] for item in items], dtype=float)
-    return (lengths.sum() ** 2 - (lengths**2).sum()) / 2
+def mean_precision(distances: Floats, entries: list[Entry]) -> float:
+    order = np.argsort(np.where(np.eye(len(entries)), -1, distances), axis=1)[:, 1:]
+    ranking = suppmapp.Ranking(order, np.take_along_axis(distances, order, axis=1))
+    works = [entry.work for entry in entries]
+    return suppmapp.score_versions(ranking, np.zeros((0, 2), int), works).map
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("collections", type=Path)
+    parser.add_argument("collection", type=Path)
     parser.add_argument("python", type=Path)
-    parser.add_argument("--works", type=int, default=14)
+    parser.add_argument("--works", type=int)
     arguments = parser.parse_args()
-    items = load(arguments.collections / "editions")
-    works = sorted({item.work for item in items})
-    chosen = set(np.random.default_rng(0).choice(works, arguments.works, replace=False))
-    sample = [item for item in items if item.work in chosen]
+    entries = list_entries(arguments.collection)
+    works = np.random.default_rng(0).permutation(sorted({entry.work for entry in entries}))
+    places = np.flatnonzero(np.isin([entry.work for entry in entries], works[: arguments.works]))
+    sample = [entries[place] for place in places]
 
-    distances, seconds = qmax(sample, arguments.python)
-    np.fill_diagonal(distances, -1)
-    order = np.argsort(distances, axis=1)[:, 1:]
-    peer = Ranking(order, np.take_along_axis(distances, order, axis=1))
-    pairs = len(sample) * (len(sample) - 1) // 2
-    whole = seconds * cells(items) / cells(sample)
-    print(f"Sample: {len(chosen)} works, {len(sample)} pieces, {pairs} pairs")
-    print(f"Qmax: MAP {mean_precision(peer, sample):.3f}, {1000 * seconds / pairs:.0f} ms a pair")
-    print(f"alignment: MAP {mean_precision(Search()(sample), sample):.3f}")
-
-    started = time.process_time()
-    ranking = Search()(items)
-    own = time.process_time() - started
-    print(f"All {len(items)} pieces: Qmax {whole:.0f} s, extrapolated")
-    print(f"alignment: {own:.1f} s for {len(ranking.pairs()[0])} pairs and their shortlists,")
-    print(f"  MAP {mean_precision(ranking, items):.3f}, {whole / own:.0f} times as fast")
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch, "workspace")
+        results = link(folder, arguments.collection)
+        target = results.relative_to(folder.resolve()) / "neighbours.csv"
+        cost = command(folder, "snakemake", "-c1", target, "--config", "methods=[alignment]")
+        ours = suppmapp.load(results / "distances/alignment.npz")[1].to_matrix()
+        theirs, seconds = qmax(sample, arguments.python, Path(scratch))
+    whole = seconds @ [len(entries) / len(sample), comb(len(entries), 2) / comb(len(sample), 2)]
+    rows = [
+        ("alignment", mean_precision(ours[np.ix_(places, places)], sample), cost.cpu),
+        ("Essentia", mean_precision(theirs, sample), float(whole)),
+    ]
+    header = "Method", f"MAP among {len(sample)}", f"CPU s for {len(entries)}"
+    show(f"{arguments.collection.name}; we take {cost.megabytes:.0f} MB", header, rows)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,9 @@ def run(collections: Path, _scratch: Path) -> None:
     rows = [(name, ours, theirs, theirs / ours) for name, (ours, theirs) in times.items()]
     show("Peers", ("Task and peer", "Our CPU s", "Theirs", "Ratio"), rows)
     print(flush=True)
+    if not (collections / "covers80").exists():
+        print("Essentia is left out, because there is no collection covers80.")
+        return
     essentia = peer_python("essentia", "essentia==2.1b6.dev1389")
-    subprocess.run(
-        [sys.executable, "-m", "benchmarks.qmax_peer", collections, essentia], check=True
-    )
+    peer = sys.executable, "-m", "benchmarks.qmax_peer", collections / "covers80", essentia
+    subprocess.run(peer, check=True)

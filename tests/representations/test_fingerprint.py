@@ -8,9 +8,10 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cosine
 
 from benchmarks.corpora import load
-from benchmarks.versions import METHODS
 from suppmapp.errors import ParameterError
 from suppmapp.representations.fingerprint import VIEWS, WIDTH, fingerprint, fingerprint_distances
+from suppmapp.versions.ranking import rank_matrix
+from suppmapp.versions.scores import mutual_neighbours, score_versions
 
 
 def compose(seed, form="AB", *, steps=48, dimensions=12):
@@ -170,7 +171,9 @@ def test_distances_are_exact_in_any_batch(originals):
     ],
 )
 def test_versions_in_real_collections(shared, name, beats, least):
-    items, method = load(shared / "data" / name, beats=beats), METHODS["structure"]
-    scores = method.scorer(method.vectors(items), items)()
+    items = load(shared / "data" / name, beats=beats)
+    prints = np.stack([fingerprint(item.chroma) for item in items])
+    ranking = rank_matrix(fingerprint_distances(prints, prints))
+    scores = score_versions(ranking, mutual_neighbours(ranking), [item.work for item in items])
     assert scores.map >= least
     assert scores.precision == 1

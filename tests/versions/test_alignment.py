@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from suppmapp.errors import ParameterError
 from suppmapp.options.alignment import AlignmentOptions
+from suppmapp.piece import Piece
 from suppmapp.reading.read import read
 from suppmapp.versions.alignment.align import align, alignment_distance
 from suppmapp.versions.alignment.features import prepare
@@ -81,6 +82,44 @@ def test_tempo_and_a_repeat_at_once(piece, tempi):
     assert aligned(a, np.roll(b, 4, axis=0)).distance < VERDICT
 
 
+def test_a_modulation_in_one_version_alone():
+    piece = music(0, 200)
+    lifted = np.hstack([piece[:, :130], np.roll(piece[:, 130:], 2, axis=0)])
+    result = aligned(piece, lifted)
+    assert result.distance < 0.1
+    assert result.transposition == 0
+    expected = np.array([[0, 130, 0, 130], [130, 200, 130, 200]])
+    assert result.passages == pytest.approx(expected, abs=2)
+
+
+def song(tune_seed, chord_seed=None, *, key=0, value=1.0):
+    """A stepwise tune of 64 notes, alone or over random triads."""
+    rng = np.random.default_rng(tune_seed)
+    degrees = np.abs(rng.integers(-2, 3, 64).cumsum() % 20 - 10)
+    times = np.append(0, rng.choice([0.5, 0.5, 1, 2], 64).cumsum()) * value
+    tune = 64 + key + degrees // 7 * 12 + SCALE[degrees % 7]
+    notes = [*zip(times, times[1:], tune, strict=False)]
+    if chord_seed is not None:
+        roots = np.random.default_rng(chord_seed).integers(7, size=32)
+        for start, end, root in zip(times[::2], times[2::2], roots, strict=False):
+            triad = SCALE[(root + np.array([0, 2, 4])) % 7] + [40, 52, 52]
+            notes += [(start, end, pitch + key) for pitch in triad]
+    chroma, steps = np.zeros((12, int(np.ceil(times[-1])))), np.arange(np.ceil(times[-1]))
+    for start, end, pitch in notes:
+        chroma[pitch % 12] += (np.minimum(end, steps + 1) - np.maximum(start, steps)).clip(min=0)
+    return Piece(chroma, notes=np.array(notes, np.float32))
+
+
+def test_a_tune_is_found_under_other_chords_and_without_any():
+    for other in (song(0, 11, key=3, value=2), song(0, key=3)):
+        result = align(song(0, 10), other)
+        assert (result.basis, result.transposition) == ("notes", 3)
+        assert result.distance < VERDICT
+    assert align(song(0), song(0, key=-2, value=2)).distance < VERDICT
+    assert all(align(song(0), song(seed)).distance > VERDICT for seed in range(1, 6))
+    assert all(align(song(0, 10), song(seed, seed)).distance > VERDICT for seed in range(1, 6))
+
+
 def test_ornaments_overtones_and_noise():
     played = music(0) + 0.7 * melody(5, 120)
     noise = np.random.default_rng(0).exponential(0.1, played.shape)
@@ -98,6 +137,12 @@ def test_silence_around_a_piece_is_no_passage():
 def test_unrelated_pieces_in_one_key_are_no_versions(make):
     pieces = [prepare(np.pad(make(seed), ((0, 0), (20, 0)))) for seed in range(12)]
     assert min(alignment_distance(a, b) for a, b in combinations(pieces, 2)) > VERDICT
+
+
+def test_a_copy_of_a_twelve_bar_blues_is_a_version():
+    blues = triads([0, 0, 0, 0, 3, 3, 0, 0, 4, 3, 0, 0]).repeat(4, axis=1)
+    assert aligned(blues, blues.copy()).distance == 0
+    assert aligned(blues, np.roll(blues, 5, axis=0)).distance > VERDICT
 
 
 def test_a_shared_loop_does_not_make_versions():
@@ -174,6 +219,7 @@ def test_the_order_of_the_pair_does_not_matter(seed, a_steps, b_steps, shift):
     "settings",
     [
         {"max_distance": 1},
+        {"pairs": -1},
         {"harmony_candidates": -1},
         {"harmony_candidates": 0, "structure_candidates": 0},
     ],

@@ -22,8 +22,8 @@ LEVEL_FLOOR = 0.15
 LEAST_DOUBT = 0.75
 # Where most pieces have more than this level, as in a large collection, all need more evidence.
 PLAIN_LEVEL = 0.49
-# With fewer works than this, levels are uncertain and count for less.
-ENOUGH_WORKS = 40
+# Levels are uncertain among few other works, and come to count over this range.
+ENOUGH_WORKS = 3, 40
 # A piece is also judged by this many of its versions, which are trusted from 0 to 1 over a range.
 WITNESSES = 10
 TRUSTED = 0.7, 1.3
@@ -62,7 +62,7 @@ def _doubts(works: Ints, pairs: Ints, evidence: Floats) -> Floats:
     levels[pieces[at_level]] = values[at_level]
     doubts = (np.hypot(levels, LEVEL_FLOOR) / np.hypot(usual, LEVEL_FLOOR)) ** LEVEL_POWER
     doubts = np.maximum(doubts, LEAST_DOUBT) * np.sqrt(max(usual / PLAIN_LEVEL, 1))
-    return doubts ** min(others / ENOUGH_WORKS, 1)
+    return doubts ** np.interp(others, ENOUGH_WORKS, (0, 1))
 
 
 def _with_witnesses(count: int, pairs: Ints, evidence: Floats) -> Floats:
