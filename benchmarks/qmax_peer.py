@@ -1,6 +1,6 @@
 """From recordings to neighbours: `alignment` beside Essentia's HPCP and Qmax.
 
-Usage: python -m benchmarks.qmax_peer COLLECTION PYTHON_WITH_ESSENTIA [--works N]
+Usage: python -m benchmarks.qmax_peer WORKSPACE COLLECTION PYTHON_WITH_ESSENTIA [--works N]
 
 We run on the whole collection. With `--works`, Essentia runs on a seeded sample, and its time is
 scaled by the numbers of files and of pairs.
@@ -10,7 +10,6 @@ import argparse
 import subprocess
 from math import comb
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -38,6 +37,7 @@ def mean_precision(distances: Floats, entries: list[Entry]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workspace", type=Path)
     parser.add_argument("collection", type=Path)
     parser.add_argument("python", type=Path)
     parser.add_argument("--works", type=int)
@@ -47,13 +47,14 @@ def main() -> None:
     places = np.flatnonzero(np.isin([entry.work for entry in entries], works[: arguments.works]))
     sample = [entries[place] for place in places]
 
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch, "workspace")
-        results = link(folder, arguments.collection)
-        target = results.relative_to(folder.resolve()) / "neighbours.csv"
-        cost = command(folder, "snakemake", "-c1", target, "--config", "methods=[alignment]")
-        ours = suppmapp.load(results / "distances/alignment.npz")[1].to_matrix()
-        theirs, seconds = qmax(sample, arguments.python, Path(scratch))
+    results = link(arguments.workspace, arguments.collection)
+    if results.exists():
+        parser.error("the workspace already has results, so it would not be timed from the start")
+    target = f"results/{results.name}/neighbours.csv"
+    run = "snakemake", "-c1", target, "--config", "methods=[alignment]"
+    cost = command(arguments.workspace, *run)
+    ours = suppmapp.load(results / "distances/alignment.npz")[1].to_matrix()
+    theirs, seconds = qmax(sample, arguments.python, arguments.workspace)
     whole = seconds @ [len(entries) / len(sample), comb(len(entries), 2) / comb(len(sample), 2)]
     rows = [
         ("alignment", mean_precision(ours[np.ix_(places, places)], sample), cost.cpu),

@@ -12,7 +12,7 @@ import suppmapp
 from benchmarks.speed.measure import cpu_seconds, peer_python, show
 
 
-def run(collections: Path, _scratch: Path) -> None:
+def run(collections: Path, scratch: Path) -> None:
     scores = sorted(collections.glob("mozart/*.krn"))[::7]
     parse = partial(music21.converter.parseFile, forceSource=True, storePickle=False)
     hierarchies = [suppmapp.aligned_hierarchy(suppmapp.read(path).chroma) for path in scores]
@@ -43,5 +43,5 @@ def run(collections: Path, _scratch: Path) -> None:
         print("Essentia is left out, because there is no collection covers80.")
         return
     essentia = peer_python("essentia", "essentia==2.1b6.dev1389")
-    peer = sys.executable, "-m", "benchmarks.qmax_peer", collections / "covers80", essentia
-    subprocess.run(peer, check=True)
+    given = scratch / "covers", collections / "covers80", essentia
+    subprocess.run([sys.executable, "-m", "benchmarks.qmax_peer", *given], check=True)

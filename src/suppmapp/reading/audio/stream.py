@@ -1,5 +1,6 @@
 """Spectra of a recording, a few seconds at a time, so that memory does not grow with its length."""
 
+import gc
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from pathlib import Path
@@ -76,6 +77,8 @@ class Recording:
         def form(frame: av.AudioFrame) -> tuple[int, str, str]:
             return frame.sample_rate, frame.layout.name, frame.format.name
 
+        # PyAV's spent resamplers hold megabytes in cycles, too few objects to set off a collection.
+        gc.collect(1)
         try:
             # Joined MP3s may change their rate or channels midway.
             for _, frames in groupby(self._frames(), key=form):
