@@ -62,6 +62,7 @@ def test_lengths(read):
     [
         ("C|D|]", "C D", "C D"),
         ("C|\nD:|\nz:|", "C D C D - -", "C D -"),
+        ("A[|]|:B[|]:|C|]:|", "A B B C C", "A B C"),
         ("A|1,2 B:|3 C|]", "A B A B A C", "A C"),
         ("A|[1 B|D:|\n[2 C||E::F:|", "A B D A C E E F F", "A C E F"),
         ("C !fine!|D !D.C.!|]", "C D C", "C D"),

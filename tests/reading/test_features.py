@@ -202,6 +202,11 @@ def test_named_chroma_leaves_other_numbers_out_and_says_so(tmp_path, names, turn
     assert piece.remarks[0].endswith("not taken as features: beat, rms")
 
 
+def test_a_row_of_units_below_the_names(tmp_path):
+    (tmp_path / "x.csv").write_text("beat,time,a\nno.,s,dB\n1,0,5\n2,1,3\n")
+    assert read(tmp_path / "x.csv").chroma.tolist() == [[5, 3]]
+
+
 def test_guesses_are_remarked(tmp_path):
     np.savetxt(tmp_path / "x.csv", np.c_[np.arange(30) * 0.75, features(5).T], delimiter=",")
     assert read(tmp_path / "x.csv").remarks == (

@@ -39,7 +39,10 @@ def read_cells(path: Path) -> Table:
         if not _is_heading(row.cells):
             rows = chain([row], rows)
             break
-        header = [cell.lower() for cell in row.cells] if any(row.cells) else header
+        names = [cell.lower() for cell in row.cells]
+        # A row of units may follow the names.
+        if any(names) and not (len(names) == len(header) and name_features(header)):
+            header = names
     lines: list[int] = []
     first_cells: list[str] = []
     blocks: list[Floats] = []

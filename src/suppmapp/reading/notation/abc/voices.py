@@ -17,7 +17,7 @@ TOKEN = re.compile(
     |"(?P<text>(?:\\"|[^"])*)"
     |\+(?!f+\+)(?P<old_chord>(?:{PITCH}{_LENGTH}\ ?){{2,}})\+
     |(?P<delimiter>[!+])(?P<decoration>[^\s!+|"]+|D\.\ ?[CS]\.[a-zA-Z ]*)(?P=delimiter)
-    |(?P<barline>:*\[?\|[|\]]*:*|::+)(?P<number>\d(?:[,-]?\d)*)?
+    |(?P<barline>:*\[?\|[|\]]*(?:(?<=\])(?=:+\|)|:*)|::+)(?P<number>\d(?:[,-]?\d)*)?
     |\[(?P<ending>\d(?:[,-]?\d)*)
     |\{{[^}}|]*\}}
     |\[(?P<chord>[^\[\]|]*)\](?P<chord_length>{_LENGTH})
