@@ -19,6 +19,16 @@ from suppmapp.reading.notation.humdrum import spines as humdrum
 MEI = "{http://www.music-encoding.org/ns/mei}"
 ID = "{http://www.w3.org/XML/1998/namespace}id"
 NATURALS = dict(zip("cdefgab", (0, 2, 4, 5, 7, 9, 11), strict=True))
+MODES = {"tremolo": r"\*(X?)tremolo", "rep": r"\*(X?)rep\b"}
+CAUSES = {
+    "notes under *tremolo or *rep": r"\*(tremolo|rep\b)",
+    "an ossia": r"\*S/|\*strophe",
+    "a chord of unequal notes": r"(?:^|\t)[^\d\s]*(\d+\.*)[^\d\s.][^\t\n]* [^\d\s]*(?!\1[^\d.])\d",
+    "a line of null tokens or grace rests": r"^=.*\n(\*.*\n)*\.(\t\.)*$|^\.(\t\.)*\n(\*.*\n)*=|qq?r",
+    "invisible notes": r"[a-gA-G][#n-]*[^\s]*yy",
+    "an irregular length": r"\d%\d",
+    "a new meter": r"\*M\d",
+}
 
 
 class Note(NamedTuple):
@@ -95,8 +105,49 @@ def _count(notes) -> Counter[Note]:
     return Counter(Note(*row) for row in (np.asarray(notes) + 1e-5).round(3).tolist())
 
 
+def differing_lines(ours: Counter[Note], theirs: Counter[Note]) -> list[tuple[int, int]]:
+    """Return the lines whose notes differ, and the stretches in which the times drift apart."""
+    own, other = defaultdict(list), defaultdict(list)
+    for notes, lines in ((ours, own), (theirs, other)):
+        for note in sorted(notes.elements()):
+            lines[note.line].append(note)
+    found, lag, previous = [], 0.0, 1
+    for line in sorted(own.keys() | other.keys()):
+        lags = [b.onset - a.onset for a, b in zip(own[line], other[line], strict=False)]
+        if sorted(note[2:] for note in own[line]) != sorted(note[2:] for note in other[line]):
+            found.append((line, line))
+        elif any(abs(one - lag) > 0.005 for one in lags):
+            found.append((previous, line))
+        if lags:
+            lag, previous = lags[0], line
+    return found
+
+
+def causes(path: Path, ours: Counter[Note], theirs: Counter[Note]) -> dict[str, list[int]]:
+    """Put each difference down to the first cause that is seen in its bars or the bar before."""
+    lines = ["", *path.read_text(encoding="utf-8", errors="replace").split("\n")]
+    barlines = np.array([0, *(i for i, line in enumerate(lines) if line[:1] == "="), len(lines)])
+    found = defaultdict(list)
+    for first, last in differing_lines(ours, theirs):
+        start = barlines[max(barlines.searchsorted(first) - 2, 0)]
+        stop = barlines[min(barlines.searchsorted(last), len(barlines) - 1)]
+        text = "\n".join(line for line in lines[start:stop] if line[:1] != "!")
+        for name, sign in MODES.items():
+            switches = re.findall(sign, "\n".join(lines[:start]))
+            text += f"\n*{name}" * (bool(switches) and not switches[-1])
+        seen = (cause for cause, sign in CAUSES.items() if re.search(sign, text, re.MULTILINE))
+        found[next(seen, "unexplained")].append(last)
+    return found
+
+
 def main(paths: list[Path]) -> None:
-    print(sum(our_notes(path) == verovio_notes(path) for path in paths), "identical")
+    files: Counter[str] = Counter()
+    for path in paths:
+        found = causes(path, our_notes(path), verovio_notes(path))
+        files.update(list(found) or ["identical"])
+        if found:
+            print(path.name, {cause: lines[:3] for cause, lines in found.items()}, flush=True)
+    print(dict(files.most_common()))
 
 
 if __name__ == "__main__":

@@ -59,10 +59,11 @@ def run(collections: Path, scratch: Path) -> None:
 
     folder = workspace(scratch / "long")
     played = [suppmapp.read(path).chroma for path in sorted(collections.glob("mozart/*.krn"))]
+    noise = np.abs(np.random.default_rng(0).normal(0, 0.115, (12, 20_000)))
     long = {
         "20,000 beats of Mozart": np.hstack(played)[:, :20_000],
         "A four-beat loop, 2,000 times": np.tile(played[0][:, :4], 2000),
-        "A drone of 20,000 beats": np.ones((12, 20_000)),
+        "A noisy drone of 20,000 steps": np.eye(12)[:, :1] + noise,
         "A recording of one hour": None,
     }
     rows = []
