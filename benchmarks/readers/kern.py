@@ -5,7 +5,7 @@ Usage: python -m benchmarks.readers.kern FILE...
 
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -24,7 +24,7 @@ CAUSES = {
     "notes under *tremolo or *rep": r"\*(tremolo|rep\b)",
     "an ossia": r"\*S/|\*strophe",
     "a chord of unequal notes": r"(?:^|\t)[^\d\s]*(\d+\.*)[^\d\s.][^\t\n]* [^\d\s]*(?!\1[^\d.])\d",
-    "a line of null tokens or grace rests": r"^=.*\n(\*.*\n)*\.(\t\.)*$|^\.(\t\.)*\n(\*.*\n)*=|qq?r",
+    "null tokens or grace rests": r"^=.*\n(\*.*\n)*\.(\t\.)*$|^\.(\t\.)*\n(\*.*\n)*=|qq?r",
     "invisible notes": r"[a-gA-G][#n-]*[^\s]*yy",
     "an irregular length": r"\d%\d",
     "a new meter": r"\*M\d",
