@@ -123,12 +123,14 @@ def _rebuild(kind: Any, arrays: Mapping[str, Any], name: str) -> Any:
         return None
     if isinstance(kind, types.UnionType):
         kind = typing.get_args(kind)[0]
-    return kind(
-        **{
-            field: _rebuild(hint, arrays, f"{name}.{field}".lstrip("."))
-            for field, hint in _fields(kind).items()
-        }
-    )
+    values = {
+        field: value
+        for field, hint in _fields(kind).items()
+        # A field that is newer than the file keeps its default.
+        if (value := _rebuild(hint, arrays, f"{name}.{field}".lstrip("."))) is not None
+        or types.NoneType in typing.get_args(hint)
+    }
+    return kind(**values)
 
 
 @cache
