@@ -1,6 +1,7 @@
 """Form in scores: against experts' analyses of sonatas, and with repeats played and skipped."""
 
 import csv
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +14,12 @@ from suppmapp.boundaries.scores import hit_rates
 
 @dataclass(frozen=True)
 class Analysed:
-    """A movement with its repeats played. `units` are (bar, level, label)."""
+    """A movement with its repeats played. `units` are (bar, level, label); `key` is as in kern."""
 
     name: str
     piece: Piece
     units: list[tuple[int, int, str]]
+    key: str
 
     def bars(self, deepest: int) -> list[int]:
         return sorted({bar for bar, level, _ in self.units if level <= deepest and bar > 1})
@@ -27,7 +29,8 @@ def sonatas(folder: Path) -> Iterator[Analysed]:
     for path in sorted(folder.glob("*.krn")):
         with path.with_suffix(".form.csv").open(newline="") as file:
             units = [(int(bar), int(level), name) for bar, level, name in [*csv.reader(file)][1:]]
-        yield Analysed(path.stem, read(path), units)
+        key = re.findall(r"^\*([A-Ga-g][#-]?):", path.read_text(errors="replace"), re.MULTILINE)
+        yield Analysed(path.stem, read(path), units, key[0])
 
 
 def first_bars(sections: Sections, piece: Piece, function: str | None = None) -> list[int]:
@@ -49,6 +52,9 @@ def measure(movement: Analysed, form: Form) -> dict[str, float]:
             (", the score's signs", marked),
         ):
             scores[name + method] = hit_rates(bars, movement.bars(deepest), 1)[2]
+    tonic, _, mode = form.coarse.keys[0].partition(" ")
+    tonic = tonic[:1] + tonic[1:].replace("b", "-")
+    scores["opening key"] = (tonic.lower() if mode == "minor" else tonic) == movement.key
     true = [bar for bar, _, label in movement.units if "recap" in label.lower()]
     named = first_bars(form.top, piece, "recapitulation")
     if true:

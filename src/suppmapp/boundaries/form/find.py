@@ -5,6 +5,7 @@ It imports nothing heavier than NumPy, so that a command can print a form at onc
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from suppmapp.boundaries.form.cells import Cells, bar_edges, into_cells
 from suppmapp.boundaries.form.cuts import agreed, divide_lead_sheet, likely_cuts, literal_models
 from suppmapp.boundaries.form.folding import Folded, fold, unfold
 from suppmapp.boundaries.form.grouping import group_sections, part_kinds
-from suppmapp.boundaries.form.hearing import hear
+from suppmapp.boundaries.form.hearing import hear, with_frames
 from suppmapp.boundaries.form.keys import section_keys
 from suppmapp.boundaries.form.letters import Comparison, kinds_in_turns, letters
 from suppmapp.boundaries.form.movements import (
@@ -30,7 +31,7 @@ from suppmapp.errors import LimitError, require
 from suppmapp.piece import LEVELS, MAX_STEPS, Piece, PieceLike, Sections, features_of
 
 # A section of a song is named if its likeliest function has this chance.
-LEAST_NAME_CHANCE = 0.35
+LEAST_NAME_CHANCE = 0.3
 # Music of fewer bars, or whose bars vary less, is one section.
 FEWEST_BARS, LEAST_VARIANCE = 5, 0.005
 
@@ -92,15 +93,18 @@ def find_form(piece: PieceLike, *, beats: Floats | None = None) -> Form:
     signs: Ints = np.zeros(len(cells), np.int64)
     if folded and once.marks is not None and once.bars is not None:
         signs = signs_of(once.marks[cells.starts], once.bars[cells.starts])
-    levels = _levels(cells, signs, written)
+    levels = _levels(once, cells, signs, written)
     return Form(**{name: _in_steps(one, cells, folded, steps) for name, one in levels.items()})
 
 
-def _levels(cells: Cells, signs: Ints, written: bool) -> dict[str, _Level]:
+def _levels(piece: Piece, cells: Cells, signs: Ints, written: bool) -> dict[str, _Level]:
     if not _has_contrast(cells):
         first = np.zeros(1, np.int64)
         return dict.fromkeys(LEVELS, _Level(first, first, first))
     heard = hear(cells)
+    # Bar lines that were marked along a recording say less than written ones.
+    if cells.barred and not cells.notated and piece.seconds is not None:
+        heard = with_frames(heard, cells, into_cells(replace(piece, beats=None)))
     movement = cells.barred and cells.notated and cells.tonal and heard.alike and not heard.song
     returns = find_returns(cells) if movement else []
     if heard.alike is None:
@@ -122,7 +126,7 @@ def _levels(cells: Cells, signs: Ints, written: bool) -> dict[str, _Level]:
     coarse = _Level(cuts, *compare(cuts))
     # A lead sheet is one chorus, and says nothing of what is sung to it.
     if heard.song and (cells.notated or not written):
-        coarse = coarse._replace(functions=_song_functions(coarse, heard.names))
+        coarse = coarse._replace(functions=_song_functions(cuts, heard.names))
     cuts = likely_cuts(chances(heard.phrases), cells.barred, cuts)
     fine = _Level(cuts, *compare(cuts))
     if not parts:
@@ -141,14 +145,11 @@ def _has_contrast(cells: Cells) -> bool:
     )
 
 
-def _song_functions(level: _Level, names: Floats) -> tuple[str, ...]:
-    """Name each section by its own cells, and a little by the others that have its letter."""
-    own = np.add.reduceat(names, level.cuts) / np.diff(level.cuts, append=len(names))[:, None]
-    shared = np.column_stack([agreed(column, level.kinds) for column in own.T])
-    return tuple(
-        FUNCTIONS[row.argmax()] if row.max() >= LEAST_NAME_CHANCE and len(own) > 2 else ""
-        for row in 0.7 * own + 0.3 * shared
-    )
+def _song_functions(cuts: Ints, names: Floats) -> tuple[str, ...]:
+    """Music that only goes from one thing to another, as a binary dance does, gets no names."""
+    means = np.add.reduceat(names, cuts) / np.diff(cuts, append=len(names))[:, None]
+    functions = [FUNCTIONS[row.argmax()] * bool(row.max() >= LEAST_NAME_CHANCE) for row in means]
+    return tuple(functions) if len([*groupby(filter(None, functions))]) > 2 else ()
 
 
 def _grouped(sections: _Level, cells: Cells, signs: Ints) -> _Level:

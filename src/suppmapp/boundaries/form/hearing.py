@@ -21,6 +21,8 @@ from suppmapp.boundaries.form.similarity import Likeness, likeness
 
 # A longer piece is read in windows of this many cells, which keeps time and memory linear.
 WINDOW, MARGIN = 1024, 96
+# Nothing starts in so many frames at the end, where a last chord dies away.
+LAST_CHORD = 10
 
 
 class Hearing(NamedTuple):
@@ -52,8 +54,26 @@ def hear(cells: Cells) -> Hearing:
         parts.append(outputs[done - first : end - first])
         done = end
     outputs = np.concatenate(parts)
+    if not cells.barred:
+        outputs[-LAST_CHORD:, [PHRASE, SECTION]] = -10
     song = bool(chances(outputs[:, SONG].mean()) > 0.5)
     names = np.exp(outputs[:, NAMES] - outputs[:, NAMES].max(axis=1, keepdims=True))
     names *= song / names.sum(axis=1, keepdims=True)
     whole = alike if count <= WINDOW else None
     return Hearing(outputs[:, PHRASE], outputs[:, SECTION], names, song, whole)
+
+
+def with_frames(heard: Hearing, bars: Cells, frames: Cells) -> Hearing:
+    """Average the chances of starts at each bar line with those of the frames nearest to it."""
+    other = hear(frames)
+    nearest = np.searchsorted((bars.starts[1:] + bars.starts[:-1]) / 2, frames.starts)
+
+    def averaged(of_bars: Floats, of_frames: Floats) -> Floats:
+        gathered = np.bincount(nearest, chances(of_frames), len(bars)).clip(0, 1)
+        mean = np.clip((chances(of_bars) + gathered) / 2, 1e-6, 1 - 1e-6)
+        return np.log(mean / (1 - mean))
+
+    return heard._replace(
+        phrases=averaged(heard.phrases, other.phrases),
+        sections=averaged(heard.sections, other.sections),
+    )

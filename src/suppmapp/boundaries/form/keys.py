@@ -35,7 +35,8 @@ def section_keys(cells: Cells, cuts: Ints) -> tuple[str, ...]:
     own = unit(np.add.reduceat(chords, cuts))
     fits = own @ PROFILES.T
     context = OPENING_WEIGHT * unit(window_means(chords, cells.bar)[1][cuts])
-    context += PIECE_WEIGHT * unit(chords.sum(axis=0))
+    # A recording tells less of a passing key, and so leans twice as much on the whole.
+    context += PIECE_WEIGHT * (1 + cells.recorded) * unit(chords.sum(axis=0))
     best = (fits + context @ PROFILES.T).argmax(axis=1)
     clear = fits.max(axis=1) >= LEAST_FIT
     return tuple(NAMES[key] if sure else "" for key, sure in zip(best, clear, strict=True))
