@@ -4,7 +4,7 @@ The start and end of the piece are not counted as boundaries. Each true boundary
 once. If either side has no boundary, every hit rate is 0, as in mir_eval.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -112,8 +112,12 @@ def score_levels(found: Any, truth: Form | None, piece: Timeline) -> dict[str, d
     else:
         edges = np.union1d(found.boundaries, [0.0, piece.steps])
         levels = {"": Sections(edges, ("",) * (len(edges) - 1))}
+    # A song's names belong to its sections, and a movement's to its parts.
+    named = "coarse" if {"verse", "chorus"} & set(truth.coarse.functions) else "top"
     return {
-        name: score_sections(level, wanted[name], piece)
+        name: score_sections(
+            level if name == named else replace(level, functions=()), wanted[name], piece
+        )
         for name, level in levels.items()
         if len(inner_boundaries(wanted[name].edges, piece.steps))
     }

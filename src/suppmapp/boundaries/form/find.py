@@ -94,7 +94,13 @@ def find_form(piece: PieceLike, *, beats: Floats | None = None) -> Form:
     if folded and once.marks is not None and once.bars is not None:
         signs = signs_of(once.marks[cells.starts], once.bars[cells.starts])
     levels = _levels(once, cells, signs, written)
-    return Form(**{name: _in_steps(one, cells, folded, steps) for name, one in levels.items()})
+    sections = levels["coarse"].cuts
+    keys = {name: section_keys(cells, levels[name].cuts) for name in ("coarse", "fine")}
+    # A part has the key in which it opens.
+    keys["top"] = tuple(keys["coarse"][one] for one in sections.searchsorted(levels["top"].cuts))
+    return Form(
+        **{name: _in_steps(one, keys[name], cells, folded, steps) for name, one in levels.items()}
+    )
 
 
 def _levels(piece: Piece, cells: Cells, signs: Ints, written: bool) -> dict[str, _Level]:
@@ -118,17 +124,18 @@ def _levels(piece: Piece, cells: Cells, signs: Ints, written: bool) -> dict[str,
 
     parts: list[Part] = []
     if movement:
-        cuts, parts = divide_movement(cells, heard, signs, returns)
-    elif written and not cells.notated:
-        cuts = divide_lead_sheet(heard.sections, repeat_cuts(signs))
+        parts, cuts, phrases = divide_movement(cells, heard, signs, returns)
     else:
-        cuts = likely_cuts(chances(heard.sections), cells.barred, repeat_cuts(signs))
+        if written and not cells.notated:
+            cuts = divide_lead_sheet(heard.sections, repeat_cuts(signs))
+        else:
+            cuts = likely_cuts(chances(heard.sections), cells.barred, repeat_cuts(signs))
+        phrases = likely_cuts(chances(heard.phrases), cells.barred, cuts)
     coarse = _Level(cuts, *compare(cuts))
     # A lead sheet is one chorus, and says nothing of what is sung to it.
     if heard.song and (cells.notated or not written):
         coarse = coarse._replace(functions=_song_functions(cuts, heard.names))
-    cuts = likely_cuts(chances(heard.phrases), cells.barred, cuts)
-    fine = _Level(cuts, *compare(cuts))
+    fine = _Level(phrases, *compare(phrases))
     if not parts:
         return {"top": _grouped(coarse, cells, signs), "coarse": coarse, "fine": fine}
     cuts = around_repeats(np.array([part.start for part in parts]), signs)
@@ -180,13 +187,15 @@ def _planned(parts: list[Part], compared: _Level) -> _Level:
     return compared._replace(kinds=np.array(kinds), functions=tuple(one.function for one in parts))
 
 
-def _in_steps(level: _Level, cells: Cells, folded: Folded | None, steps: int) -> Sections:
+def _in_steps(
+    level: _Level, keys: tuple[str, ...], cells: Cells, folded: Folded | None, steps: int
+) -> Sections:
     starts = cells.starts[level.cuts]
     order: Ints = np.arange(len(starts))
     if folded:
         bars, order = unfold(folded, level.cuts)
         starts = folded.starts[bars]
     labels = letters(level.kinds[order], level.models[order])
-    columns = level.functions or ("",) * len(level.cuts), section_keys(cells, level.cuts)
+    columns = level.functions or ("",) * len(level.cuts), keys
     functions, keys = (tuple(column[one] for one in order) for column in columns)
     return Sections(np.array([0.0, *starts[1:], steps]), labels, functions, keys)

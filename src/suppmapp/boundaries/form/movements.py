@@ -15,6 +15,8 @@ from suppmapp.piece import Mark
 
 # A section of a sonata movement lasts about this share of it. Other music goes by periods.
 SONATA_SHARE, PERIOD_BARS, LONGEST_USUAL = 1 / 12, 9, 24
+# A phrase lasts about so long, and needs this much less evidence than a section.
+PHRASE_BARS, PHRASE_GAIN = 5, 0.6
 # What each cue adds to the log-odds that a section starts.
 BIAS = -1.6
 NETWORK, NEW_SOUND, TEXTURE = 0.9, 0.35, 0.25
@@ -55,8 +57,8 @@ def around_repeats(cuts: Ints, signs: Ints) -> Ints:
 
 def divide_movement(
     cells: Cells, heard: Hearing, signs: Ints, returns: list[Return]
-) -> tuple[Ints, list[Part]]:
-    """Return the bars with which sections start, and the parts, if a plan fits."""
+) -> tuple[list[Part], Ints, Ints]:
+    """Return the parts, if a plan fits, and the bars with which sections and phrases start."""
     evidence = _evidence(cells, heard, signs, returns)
     assert heard.alike is not None
     openings = along_diagonals(heard.alike.in_key, [4])[0].ahead
@@ -64,7 +66,9 @@ def divide_movement(
     fixed = np.union1d(repeat_cuts(signs), [part.start for part in parts]).astype(np.int64)
     sonata = any(part.function == "exposition" for part in parts)
     usual = float(np.clip(len(cells) * SONATA_SHARE * sonata, PERIOD_BARS, LONGEST_USUAL))
-    return spaced_cuts(_shared(evidence, returns, fixed), usual, fixed), parts
+    sections = spaced_cuts(_shared(evidence, returns, fixed), usual, fixed)
+    evidence = _shared(evidence + PHRASE_GAIN, returns, sections)
+    return parts, sections, spaced_cuts(evidence, PHRASE_BARS, sections.tolist())
 
 
 def _evidence(cells: Cells, heard: Hearing, signs: Ints, returns: list[Return]) -> Floats:

@@ -162,7 +162,7 @@ def _sonata(movement: Movement) -> list[Part]:
     if refrain and not closes:
         return _refrains(movement, recapitulation)
 
-    parts = [Part(0, "introduction", "introduction")] * bool(opening)
+    parts = [Part(0, "intro", "intro")] * bool(opening)
     parts.append(Part(opening, "exposition", "exposition"))
     if recapitulation - close >= SHORTEST_PART:
         parts.append(Part(close, "development", "development"))
@@ -285,7 +285,7 @@ def _refrains(movement: Movement, recapitulation: int | None = None) -> list[Par
     if len(spans) < 2:
         return []
     rondo, length = len(spans) > 2, spans[0][1]
-    parts = [Part(0, "introduction", "introduction")] * bool(spans[0][0])
+    parts = [Part(0, "intro", "intro")] * bool(spans[0][0])
     for (start, end), (following, _) in pairwise([*spans, (count, count)]):
         homecoming = recapitulation is not None and abs(start - recapitulation) <= 2
         parts.append(Part(start, "recapitulation" if homecoming else "refrain" * rondo, "refrain"))
