@@ -147,7 +147,9 @@ def _by_bar(columns: dict[str, int], rows: list[Row], piece: Piece, path: Path) 
     starts: dict[float, dict[int, str]] = {}
     for line, cells in rows:
         cell = {name: "".join(cells[column : column + 1]) for name, column in columns.items()}
-        bar = re.match(r"\d{1,9}(?!\d)", cell["bar"])
+        # A spreadsheet may write 13 as 1.3E+01, and an analyst as 13a or 13-20.
+        value = parse_number(cell["bar"])
+        bar = re.match(r"\d{1,9}(?!\d)", cell["bar"] if value is None else f"{value:f}")
         if not bar:
             raise InputError(f"expected a bar number, not {cell['bar'][:40]!r}", path, line)
         if int(bar[0]) > piece.bars.max() + 2:

@@ -69,9 +69,14 @@ def spaced_cuts(evidence: Floats, usual: float, fixed: Sequence[int] | Ints) -> 
 
 def divide_lead_sheet(log_odds: Floats, fixed: Sequence[int]) -> Ints:
     """Chords alone say little, but nearly all standards go by eight bars."""
-    bars = np.arange(len(log_odds))
-    since = bars - np.array(fixed)[np.searchsorted(fixed, bars, "right") - 1]
-    return spaced_cuts(SHEET_NETWORK * log_odds + SHEET_EIGHTS * (since % 8 == 0), 8, fixed)
+    evidence = SHEET_NETWORK * log_odds + SHEET_EIGHTS * (bars_since(fixed, len(log_odds)) % 8 == 0)
+    return spaced_cuts(evidence, 8, fixed)
+
+
+def bars_since(cuts: Sequence[int] | Ints, count: int) -> Ints:
+    """Return how far each bar is past the last of some rising cuts, which start with 0."""
+    bars = np.arange(count)
+    return bars - np.asarray(cuts)[np.searchsorted(cuts, bars, "right") - 1]
 
 
 def literal_models(in_key: Floats, bar: int) -> Ints:

@@ -32,6 +32,8 @@ from suppmapp.piece import LEVELS, MAX_STEPS, Piece, PieceLike, Sections, featur
 
 # A section of a song is named if its likeliest function has this chance.
 LEAST_NAME_CHANCE = 0.3
+# No song was fitted as a score, so a score must sound this much more like one, in log-odds.
+SCORE_DOUBT = 4
 # Music of fewer bars, or whose bars vary less, is one section.
 FEWEST_BARS, LEAST_VARIANCE = 5, 0.005
 
@@ -107,7 +109,7 @@ def _levels(piece: Piece, cells: Cells, signs: Ints, written: bool) -> dict[str,
     if not _has_contrast(cells):
         first = np.zeros(1, np.int64)
         return dict.fromkeys(LEVELS, _Level(first, first, first))
-    heard = hear(cells)
+    heard = hear(cells, SCORE_DOUBT * written)
     # Bar lines that were marked along a recording say less than written ones.
     if cells.barred and not cells.notated and piece.seconds is not None:
         heard = with_frames(heard, cells, into_cells(replace(piece, beats=None)))

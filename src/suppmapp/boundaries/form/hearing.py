@@ -41,7 +41,8 @@ class Hearing(NamedTuple):
     alike: Likeness | None
 
 
-def hear(cells: Cells) -> Hearing:
+def hear(cells: Cells, doubt: float = 0) -> Hearing:
+    """`doubt` is the log-odds from which the piece is taken for a song."""
     count, done, parts = len(cells), 0, []
     grid = "bars" if cells.barred else "frames"
     while done < count:
@@ -56,7 +57,7 @@ def hear(cells: Cells) -> Hearing:
     outputs = np.concatenate(parts)
     if not cells.barred:
         outputs[-LAST_CHORD:, [PHRASE, SECTION]] = -10
-    song = bool(chances(outputs[:, SONG].mean()) > 0.5)
+    song = bool(outputs[:, SONG].mean() > doubt)
     names = np.exp(outputs[:, NAMES] - outputs[:, NAMES].max(axis=1, keepdims=True))
     names *= song / names.sum(axis=1, keepdims=True)
     whole = alike if count <= WINDOW else None

@@ -5,13 +5,14 @@ import numpy as np
 from suppmapp.arrays import Floats, Ints
 from suppmapp.boundaries.form.cells import PITCH_CLASSES, Cells
 from suppmapp.boundaries.form.cues import novelty
-from suppmapp.boundaries.form.cuts import agreed, spaced_cuts
+from suppmapp.boundaries.form.cuts import agreed, bars_since, spaced_cuts
 from suppmapp.boundaries.form.hearing import Hearing
 from suppmapp.boundaries.form.keys import PROFILES
 from suppmapp.boundaries.form.plans import REPEAT, Movement, Part, find_plan
 from suppmapp.boundaries.form.returns import Return
 from suppmapp.boundaries.form.similarity import along_diagonals, sounds, window_means
 from suppmapp.piece import Mark
+from suppmapp.timeline import LONGEST_ENDING
 
 # A section of a sonata movement lasts about this share of it. Other music goes by periods.
 SONATA_SHARE, PERIOD_BARS, LONGEST_USUAL = 1 / 12, 9, 24
@@ -22,6 +23,9 @@ BIAS = -1.6
 NETWORK, NEW_SOUND, TEXTURE = 0.9, 0.35, 0.25
 FULL_CLOSE, HALF_CLOSE = 1.2, 0.5
 SIGN, THEME, RETURN = 2.0, 0.7, 0.4
+# A strain of so many bars goes by eights, and a cut elsewhere in it pays this much.
+SQUARE_STRAINS, ASKEW = (16, 32), 2.0
+LONGEST_STRAIN = 36
 # A return is long from this strength on.
 LONG_RETURN = 4
 
@@ -30,9 +34,15 @@ def signs_of(marks: Ints, numbers: Ints) -> Ints:
     """Return the signs before each bar, with a repeat's end moved past its second ending."""
     marks = marks.astype(np.int64)
     signs = marks.copy()
-    for bar in np.flatnonzero((marks & Mark.ENDING > 0) & (marks & Mark.REPEAT_END > 0)):
-        # The second ending is as long as the first, whose bars are missing from the numbering.
-        length = int(np.clip(numbers[bar] - numbers[bar - 1] - 1, 1, 4))
+    # The second ending is as long as the first, whose bars are missing from the numbering.
+    missing = np.diff(numbers, prepend=numbers[0]) - 1
+    endings = ((marks & Mark.ENDING > 0) | (missing > 0)) & (marks & Mark.REPEAT_START == 0)
+    for bar in np.flatnonzero(endings & (marks & Mark.REPEAT_END > 0)):
+        # After a repeat as long as an exposition, it leads on rather than closes.
+        near = np.delete(marks[: bar + LONGEST_ENDING], bar)[max(bar - LONGEST_STRAIN, 0) :]
+        if bar > LONGEST_STRAIN and not (near & REPEAT).any():
+            continue
+        length = int(np.clip(missing[bar], 1, LONGEST_ENDING))
         lines = np.flatnonzero(
             marks[bar : bar + length + 3] & (Mark.REPEAT_START | Mark.DOUBLE_BAR)
         )
@@ -66,7 +76,10 @@ def divide_movement(
     fixed = np.union1d(repeat_cuts(signs), [part.start for part in parts]).astype(np.int64)
     sonata = any(part.function == "exposition" for part in parts)
     usual = float(np.clip(len(cells) * SONATA_SHARE * sonata, PERIOD_BARS, LONGEST_USUAL))
-    sections = spaced_cuts(_shared(evidence, returns, fixed), usual, fixed)
+    lengths = np.diff(fixed, append=len(cells))
+    square = np.repeat(np.isin(lengths, SQUARE_STRAINS), lengths) * (not sonata)
+    askew = square * (bars_since(fixed, len(cells)) % 8 > 0)
+    sections = spaced_cuts(_shared(evidence, returns, fixed) - ASKEW * askew, usual, fixed)
     evidence = _shared(evidence + PHRASE_GAIN, returns, sections)
     return parts, sections, spaced_cuts(evidence, PHRASE_BARS, sections.tolist())
 

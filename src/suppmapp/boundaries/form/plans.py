@@ -122,7 +122,7 @@ def _da_capo(movement: Movement) -> list[Part]:
     )
     if not ends and (written_out or not trio):
         return []
-    return [Part(0), Part(first, "trio" * trio), *(Part(end) for end in ends[1:])]
+    return [Part(0), Part(first, "trio" * trio, "middle"), *(Part(end) for end in ends[1:])]
 
 
 def _sonata(movement: Movement) -> list[Part]:
