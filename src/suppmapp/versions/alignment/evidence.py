@@ -25,15 +25,15 @@ class Standard(NamedTuple):
     growth: float = 0.3  # The gain needed grows with this power of the length,
     drag: float = 2.4  # and by e to this multiple of the cosine between neighbouring cells.
     thrift: float = 1.0  # Music that recurs is divided by this power of how often it does.
-    exact: float = 3.0  # Evidence is multiplied by up to this where a match is whole and exact.
+    exact: float = 4.0  # Evidence is multiplied by up to this where a match is whole and exact.
 
 
 # Set on real versions and non-versions of each kind; see docs/methods/alignment.md.
 STANDARDS: dict[Kind, Standard] = {
     "recording": Standard(gain=10.8, cell=0.19),
     "solo": Standard(gain=16.0, cell=0.32),
-    "notes": Standard(gain=22.0, cell=0.3),
-    "tune": Standard(gain=66.0, cell=0.35, bend=0.3, growth=0.8, drag=0.0, thrift=0.0),
+    "notes": Standard(gain=24.5, cell=0.3),
+    "tune": Standard(gain=60.0, cell=0.35, bend=0.3, growth=0.8, drag=0.0, thrift=0.0),
     "chroma": Standard(gain=19.0, cell=0.3, spreads=1.1),
     "chords": Standard(gain=24.0, cell=0.4, exact=1.0),
 }
@@ -45,7 +45,7 @@ FURTHER_PASSAGE = 0.9
 # A piece that repeats itself gives chance many tries at the same music.
 REPETITION = 0.35
 # A match starts to count as exact at this share of the greatest possible gain.
-NEARLY_EXACT = 0.6
+NEARLY_EXACT = 0.45
 _HARDEST_FIRST: tuple[Kind, ...] = "chords", "chroma", "recording", "solo", "notes", "tune"
 
 
