@@ -100,6 +100,15 @@ def test_a_miss_states_its_cause_and_opens_its_pair(visit, odd):
     expect(page.locator(".reason")).to_contain_text("They are labelled as one work.")
 
 
+def test_form_is_scored_by_level(visit, mixed):
+    rows = rows_of(part(visit(mixed), "Form against the labelled sections"))
+    names = {"top": "parts", "coarse": "sections", "fine": "phrases"}
+    assert {(row[0], row[1]): row[3] for row in rows} == {
+        (row["method"], names.get(row["level"], "boundaries")): f"{float(row['f_measure']):.3f}"
+        for row in table(mixed / "boundary_scores.csv")
+    }
+
+
 def test_confusion_matrix(visit, odd):
     page = visit(odd)
     genre = part(page, "Genre")

@@ -8,6 +8,7 @@ from pages import ID, LABELS, STEADY, TITLE, UNEVEN, part, rows_of, table, times
 from playwright.sync_api import expect
 
 DASH = "\u2013"
+SAYS = "all => all.map(one => one.dataset.says)"
 
 
 def test_a_piece_has_every_picture_and_leads_to_its_pair(visit, odd):
@@ -44,6 +45,19 @@ def test_the_table_has_every_level_of_form_and_every_label(visit, mixed):
         (int(float(row["start_seconds"]) + 0.5), int(float(row["end_seconds"]) + 0.5))
         for row in found
     } - {(0, 64)} == shown - {(0, 64)}
+
+
+def test_sections_have_their_names_and_keys(visit, mixed):
+    says = visit(mixed, "piece", "steady").locator(".section").evaluate_all(SAYS)
+    shown = {(one.split(":")[0], one.partition(" · ")[2]) for one in says}
+    signs = str.maketrans("'b#", "\u2032♭♯")
+    wanted = {
+        (f"{row['label'].translate(signs)} {row['function']}".strip(), row["key"].translate(signs))
+        for row in table(mixed / "form.csv")
+        if (row["piece"], row["level"]) == ("steady", "coarse")
+    }
+    assert wanted <= shown
+    assert all(map(any, zip(*wanted, strict=True)))
 
 
 def test_a_label_has_one_colour_in_every_lane_and_no_other_has_it(visit, mixed):

@@ -13,6 +13,10 @@ MAX_TIES = 3  # arrows from one piece in the network
 
 _RUN = ("method", "shingle", "threshold")
 _VERSION_SCORES = ("map", "map_low", "map_high", "top1", "precision", "recall", "queries", "empty")
+_FORM_SCORES = (
+    *("pieces", "precision", "recall", "f_measure", "strict_f_measure", "f_measure_3s"),
+    *("pairwise_f_measure", "names"),
+)
 _MODEL = ("representation", "classifier")
 
 
@@ -53,7 +57,6 @@ class Findings:
 
     def summary(self) -> dict[str, Any]:
         scores = (*_VERSION_SCORES, "distinct_map", "distinct_queries")
-        boundary_scores = "pieces", "precision", "recall", "f_measure", "strict_f_measure"
         edges = self._select("network", "piece", "neighbour", "given_by")
         return {
             "pieces": self._pieces,
@@ -68,9 +71,7 @@ class Findings:
             "differences": self._differences(),
             **self._matches(),
             "network": [(self._places[a], self._places[b], by) for a, b, by in edges],
-            "boundaryScores": self._records(
-                "boundary_scores", ("method", "level"), boundary_scores
-            ),
+            "boundaryScores": self._records("boundary_scores", ("method", "level"), _FORM_SCORES),
             "genre": self._genre(),
         }
 

@@ -25,8 +25,8 @@ def pictures(
     options: MappOptions,
 ) -> Ints:
     """Return the bytes that the page holds for this piece."""
-    written = sections.coarse if sections else piece.sections
-    levels = {**(form.levels() if form else {}), "written": written}
+    truth = sections.levels() if sections else {"coarse": piece.sections}
+    levels = {**(form.levels() if form else {}), **{f"true {one}": truth[one] for one in truth}}
     description = describe_piece(
         piece, sdm, hierarchy, diagram, mapp, levels, shingle=shingle, options=options
     )

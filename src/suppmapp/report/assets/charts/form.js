@@ -18,18 +18,28 @@ import { report } from "model/report.js";
 import { hear, playhead } from "sound/player.js";
 import * as Plot from "vendor/libraries.js";
 
-const LEVELS = { top: "Parts", coarse: "Sections", fine: "Phrases", written: "As labelled" };
+export const LEVELS = { top: "Parts", coarse: "Sections", fine: "Phrases" };
 const [HEADING, LANE_GAP, LETTER_WIDTH] = [19, 4, 6.8];
 
-// A level that only repeats the main one, or that divides nothing, is left out.
+// Of the levels with this prefix, leaves out one that divides nothing or only repeats the main one.
+function tellingLevels(levels, prefix) {
+  const [top, main, fine] = Object.keys(LEVELS).map((name) => {
+    const level = levels.find((one) => one.name === prefix + name);
+    return level && { ...level, title: LEVELS[name] };
+  });
+  const adds = ({ edges, functions }) =>
+    (edges.length > 2 && `${edges}` !== `${main?.edges}`) ||
+    (functions.some(Boolean) && `${functions}` !== `${main?.functions}`);
+  return [top, main, fine].filter((level) => level && (level === main || adds(level)));
+}
+
+// The levels that were found, and then those that were labelled.
 export function shownLevels({ levels }) {
-  const main = levels.find((level) => level.name === "coarse");
-  const adds = ({ name, edges, functions }) =>
-    !main ||
-    ["coarse", "written"].includes(name) ||
-    (edges.length > 2 && `${edges}` !== `${main.edges}`) ||
-    (functions.some(Boolean) && `${functions}` !== `${main.functions}`);
-  return levels.filter(adds).map((level) => ({ ...level, title: LEVELS[level.name] }));
+  const labelled = tellingLevels(levels, "true ");
+  for (const level of labelled) {
+    level.title = labelled.length > 1 ? `${level.title} as labelled` : "As labelled";
+  }
+  return [...tellingLevels(levels, ""), ...labelled];
 }
 
 export const sectionName = ({ label, role }) => (role ? `${label} ${role}` : label);

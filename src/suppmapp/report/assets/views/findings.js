@@ -13,16 +13,11 @@ import {
   readable,
   settingWords,
 } from "model/report.js";
+import { boundariesSection, boundaryScores, levelName } from "views/boundaries.js";
 import { containedSection } from "views/contained.js";
 import { genreSection } from "views/genre.js";
 import { groups, groupsSection } from "views/groups.js";
-import {
-  boundariesSection,
-  boundaryScores,
-  missesSection,
-  scoresSection,
-  shownScores,
-} from "views/scores.js";
+import { missesSection, scoresSection, shownScores } from "views/scores.js";
 import { sweepSection } from "views/sweep.js";
 
 const failed = pieces.filter((piece) => piece.problem);
@@ -68,7 +63,11 @@ function keyFigures() {
     "div.figures",
     grouped > 0 && one(whole(grouped), judge ? "pieces with a version" : "pieces in a pair"),
     versions && one(score(versions.map), `mean average precision, ${versions.method}`),
-    boundaries && one(score(boundaries.f_measure), `boundary F-measure, ${boundaries.method}`),
+    boundaries &&
+      one(
+        score(boundaries.f_measure),
+        `F-measure of ${levelName(boundaries)}, ${boundaries.method}`,
+      ),
     bestGenreModel &&
       one(score(bestGenreModel.balanced_accuracy), "best balanced accuracy for genre"),
     empty.length > 0 && one(whole(empty.length), "with no repeats"),

@@ -137,24 +137,3 @@ export function missesSection() {
     chooser("misses", methodNames, missesOf, { first: methodNames.find(count), label }),
   );
 }
-
-export function boundariesSection() {
-  const columns = [
-    ["Method", (row) => row.method, "word"],
-    ["Level", (row) => row.level, "word"],
-    meterColumn("F-measure", "f_measure"),
-    scoreColumn("Precision", "precision"),
-    scoreColumn("Recall", "recall"),
-    scoreColumn("F within 1 step", "strict_f_measure"),
-  ];
-  return section(
-    "Section boundaries",
-    note(
-      `Against the sections given for ${counted(boundaryScores[0].pieces, "piece")}. `,
-      "A boundary counts if it is within 4 steps.",
-    ),
-    table("boundaries", columns, boundaryScores),
-  );
-}
-
-export const boundaryScores = [...report.boundaryScores].sort((a, b) => b.f_measure - a.f_measure);
