@@ -71,10 +71,10 @@ def performed_chords():
     return a + b + a + c
 
 
-def add_performance(folder, name, times):
+def add_performance(folder, name, times, first=0):
     midi, track = symusic.Score(480), symusic.Track()
     ticks = np.rint(times * 960).astype(int).tolist()  # at MIDI's default tempo
-    for start, end, chord in zip(ticks, ticks[1:], performed_chords(), strict=False):
+    for start, end, chord in zip(ticks, ticks[1:], performed_chords()[first:], strict=False):
         track.notes.extend([symusic.Note(start, end - start, pitch, 80) for pitch in chord])
     midi.tracks.append(track)
     midi.dump_midi(folder / f"{name}.mid")
@@ -93,6 +93,18 @@ def add_mixed(workspace):
     for name, times, segments in (("steady", STEADY, "steady.lab"), ("uneven", UNEVEN, "")):
         add_performance(folder, name, times)
         rows.append((name, f"{name}.mid", "P", "", "", f"{name}.txt", segments))
+    # These have no beats file, and are played a little off any grid. The clip is section C.
+    off = np.random.default_rng(1).uniform(0, 0.09, BEATS + 1)
+    add_performance(folder, "free", UNEVEN + off)
+    add_performance(folder, "clip", 0.6 * np.arange(33) + off[:33], first=96)
+    rows += [("free", "free.mid", "P", "", "", "", ""), ("clip", "clip.mid", "", "", "", "", "")]
+    chords = random.Random(1).choices(
+        ["C", "D:min", "E:min", "F", "G:7", "A:min", "Bb", "Eb"], k=64
+    )
+    for name, length in (("chart", 2), ("slow chart", 3)):
+        lines = (f"{length * at} {length * at + length} {one}\n" for at, one in enumerate(chords))
+        workspace.write(folder / f"{name}.lab", "".join(lines))
+        rows.append((name, f"{name}.lab", "", "", "", "", ""))
     lines = (f"{8 * at}\t{8 * at + 8}\t{label}\n" for at, label in enumerate(LABELS))
     workspace.write(folder / "steady.lab", "".join(lines))
     pitches = np.repeat(np.random.default_rng(0).integers(57, 81, 40), 4000)

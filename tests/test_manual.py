@@ -33,6 +33,7 @@ RESULTS = {
     "docs/README.md": (
         r"not versions.* version\n",
         "mazurka.pdf",
+        "found.csv",
         "results/mine/distances/pitches.npz",
     ),
     "docs/command.md": (

@@ -27,6 +27,7 @@ def test_a_piece_is_found_in_the_network_by_name_or_from_its_page(visit, mixed):
     )
     page = visit(mixed, "network", width=360)
     page.get_by_role("searchbox").fill("autumn leaves")
+    expect(page.locator(".marked")).to_have_text(["Autumn Leaves"])
     typed = page.locator(".node").all_inner_texts()
     visit(mixed, "piece", "s04", width=360).get_by_role("link", name="In the network").click()
     expect(page.locator(".marked")).to_have_text(["Autumn Leaves"])

@@ -91,7 +91,7 @@ def test_differences_are_those_at_the_shown_setting(findings):
 
 def test_passages_are_gathered_by_pair(findings):
     paths = [[[0, 32], [0, 32]], [[32, 64], [0, 32]]]
-    pair = {"distance": "0.1", "transposition": -2, "contains": False, "paths": paths}
+    pair = {"distance": "0.1", "transposition": -2, "basis": "", "contains": False, "paths": paths}
     assert findings.details[0]["passages"] == {1: pair}
 
 

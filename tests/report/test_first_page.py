@@ -19,8 +19,8 @@ def test_findings_lead_with_the_answer(visit, odd):
 
 def test_a_group_without_labels_is_not_an_error(visit, mixed):
     groups = part(visit(mixed), "Versions")
-    expect(groups.locator(".card")).to_have_count(3)
-    expect(groups).to_contain_text("2 of 2 agree with the labelled works. 1 group has too few")
+    expect(groups.locator(".card")).to_have_count(4)
+    expect(groups).to_contain_text("2 of 2 agree with the labelled works. 2 groups have too few")
     expect(groups.locator(".wrong")).to_have_count(0)
 
 

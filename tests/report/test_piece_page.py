@@ -1,5 +1,6 @@
 """The page of one piece, and of two."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +10,11 @@ from playwright.sync_api import expect
 
 DASH = "\u2013"
 SAYS = "all => all.map(one => one.dataset.says)"
+
+
+def same_music(one, other):
+    """Whether two spans of the steady performance agree. Its first 16 s recur after 32 s."""
+    return any(np.allclose(np.abs(one - other), lag, atol=2) for lag in (0, 32))
 
 
 def test_a_piece_has_every_picture_and_leads_to_its_pair(visit, odd):
@@ -83,8 +89,9 @@ def test_a_performance_is_spaced_by_seconds_and_its_labels_stay_apart(visit, mix
         assert all(one["x"] + one["width"] + 4 < next_["x"] for one, next_ in pairwise(boxes))
 
 
-def test_pointing_along_the_bands_gives_the_matching_time(visit, mixed):
-    page = visit(mixed, "pair", "steady", "uneven")
+@pytest.mark.parametrize("other", ["uneven", "free"])
+def test_pointing_along_the_bands_gives_the_matching_time(visit, mixed, other):
+    page = visit(mixed, "pair", "steady", other)
     passages = part(page, "Passages that correspond")
     left = passages.locator(".section").first.bounding_box()["x"]
     strip = page.get_by_role("img", name="Form of steady").locator(".section").last.bounding_box()
@@ -97,30 +104,53 @@ def test_pointing_along_the_bands_gives_the_matching_time(visit, mixed):
     rows = rows_of(passages)
     found = [row for row in table(mixed / "form.csv") if row["piece"] == "steady"]
     sections = [row["label"][0] for row in found if row["level"] == "coarse"]
-    assert [row[0][0] for row in rows] == sections
-    assert len(sections) > 1
+    assert {row[0][0] for row in rows} == set(sections)
+    assert len(rows) >= len(sections) > 1
     for _, first, second in rows:
-        assert times_in(second) == pytest.approx(np.interp(times_in(first), STEADY, UNEVEN), abs=2)
+        assert same_music(times_in(first), np.interp(times_in(second), UNEVEN, STEADY))
 
 
 def test_a_pair_reads_the_same_either_way(visit, mixed):
     rows = rows_of(part(visit(mixed, "pair", "uneven", "steady"), "Passages that correspond"))
     assert len(rows) > 1
     for _, first, second in rows:
-        assert times_in(second) == pytest.approx(np.interp(times_in(first), UNEVEN, STEADY), abs=2)
+        assert same_music(times_in(second), np.interp(times_in(first), UNEVEN, STEADY))
+
+
+def test_an_excerpt_is_placed_and_is_no_version(visit, mixed):
+    """The clip is the last quarter of the performances."""
+    page = visit(mixed)
+    row = part(page, "Excerpts and medleys").locator("tr", has_text="steady")
+    whole, clip, where = row.locator("td").all_inner_texts()
+    assert (whole, clip, times_in(where)) == ("steady", "clip", pytest.approx([48, 64], abs=1.5))
+    row.get_by_role("link", name=where).click()
+    expect(page.locator("h1")).to_have_text("The first contains the second")
+    _, in_whole, in_clip = rows_of(part(page, "Passages that correspond"))[-1]
+    assert [times_in(in_whole)[1], times_in(in_clip)[1]] == pytest.approx([64, 19.2], abs=1.5)
+    visit(mixed, "pair", "clip", "steady")
+    expect(page.locator("h1")).to_have_text("The second contains the first")
+    visit(mixed, "piece", "clip")
+    assert "steady contains this" in [row[1] for row in rows_of(page.locator(".neighbours").first)]
+
+
+def test_a_verdict_on_chords_alone_says_so(visit, mixed):
+    reason = visit(mixed, "pair", "chart", "slow chart").locator(".reason")
+    expect(reason).to_contain_text("Only chords were compared")
+    visit(mixed, "pair", "steady", "uneven")
+    expect(reason).not_to_contain_text("chords")
 
 
 def test_strangers_that_rank_first_are_plainly_not_versions(visit, mixed):
-    one, other = next(
-        (row["piece"], row["neighbour"])
+    method, one, other = next(
+        (row["method"], row["piece"], row["neighbour"])
         for row in table(mixed / "matches.csv")
-        if row["method"] == "structure" and row["neighbour"][:2] in ("s1", "s2")
+        if row["piece"].startswith("s") and row["neighbour"][:2] in ("s1", "s2")
     )
     page = visit(mixed, "pair", one, other)
     expect(page.locator("h1")).to_have_text("Not found to be versions")
     reason = page.locator(".reason")
     expect(reason).to_contain_text("Method alignment")
-    expect(reason).to_contain_text("structure")
+    expect(reason).to_contain_text(re.compile(f"By .*{method}"))
     expect(reason).to_contain_text("nothing in this collection is nearer")
     assert "both have" not in page.inner_text("main")
 

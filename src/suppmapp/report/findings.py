@@ -1,12 +1,14 @@
 """A collection's tables, arranged for the page. A piece is named by its place in the inventory."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, islice
 from operator import itemgetter
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from suppmapp.palette import colours
+from suppmapp.report.pairs import aligned_pairs
+from suppmapp.report.tables import Select
 
 MAX_NEIGHBOURS = 20
 MAX_TIES = 3  # arrows from one piece in the network
@@ -18,12 +20,6 @@ _FORM_SCORES = (
     *("pairwise_f_measure", "names"),
 )
 _MODEL = ("representation", "classifier")
-
-
-class Select(Protocol):
-    """Gives some columns of a table, as text. A table that does not exist has no rows."""
-
-    def __call__(self, table: str, *columns: str) -> Iterable[Sequence[str]]: ...
 
 
 class ShownMethod(NamedTuple):
@@ -52,7 +48,8 @@ class Findings:
         ]
         self._runs: dict[tuple[str, str, str], int] = {}
         self._add_neighbours()
-        self._add_passages()
+        for (piece, other), found in aligned_pairs(select).items():
+            self.details[self._places[piece]]["passages"][self._places[other]] = found
         self._add_novelty()
 
     def summary(self) -> dict[str, Any]:
@@ -99,36 +96,6 @@ class Findings:
                 *_, others, distances = zip(*islice(ranked, MAX_NEIGHBOURS), strict=True)
                 found = [self._places[other] for other in others], distances
                 self.details[self._places[piece]]["neighbours"][method] = found
-
-    def _add_passages(self) -> None:
-        """A path lists the steps of each piece at which they meet: a passage's two ends, or else
-        all the points of its time map."""
-        pairs = {}
-        about = "piece", "neighbour", "distance", "transposition"
-        ends = "start", "end", "neighbour_start", "neighbour_end"
-        for table in ("passages", "contains"):
-            rows = self._select(table, *about, *ends)
-            for (piece, other, distance, shift), spans in groupby(rows, itemgetter(0, 1, 2, 3)):
-                passages = self.details[self._places[piece]]["passages"]
-                pairs[piece, other] = passages[self._places[other]] = {
-                    "distance": distance,
-                    "transposition": int(shift),
-                    "contains": table == "contains",
-                    "paths": [[[*map(int, row[4:6])], [*map(int, row[6:])]] for row in spans],
-                }
-        rows = self._select("time_maps", "piece", "neighbour", "passage", "step", "neighbour_step")
-        for pair, points in groupby(rows, itemgetter(0, 1)):
-            paths = [
-                [
-                    [round(float(step), 1) for step in side]
-                    for side in [*zip(*path, strict=True)][3:]
-                ]
-                for _, path in groupby(points, itemgetter(2))
-            ]
-            if pair in pairs:
-                pairs[pair]["paths"] = paths
-            elif pair[::-1] in pairs:
-                pairs[pair[::-1]]["paths"] = [path[::-1] for path in paths]
 
     def _contained(self) -> list[dict[str, Any]]:
         where = "start", "end", "start_seconds", "end_seconds", "first_bar", "last_bar"

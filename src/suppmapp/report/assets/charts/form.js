@@ -42,7 +42,9 @@ export function shownLevels({ levels }) {
   return [...tellingLevels(levels, ""), ...labelled];
 }
 
-export const sectionName = ({ label, role }) => (role ? `${label} ${role}` : label);
+// A true label, such as "Verse 2", may say its function itself.
+export const sectionName = ({ label, role }) =>
+  label.toLowerCase().includes(role) ? label : `${label} ${role}`;
 
 export function formStrip(piece, longest = piece.steps) {
   if (!report.hasForm || !piece.steps) return null;
@@ -61,10 +63,12 @@ export function sectionMarks(piece, sections, y1, y2, width, pair = null) {
   const { position, domain, span } = piece.clock;
   const [x1, x2] = [({ start }) => position(start), ({ end }) => position(end)];
   const room = (one) => (width * (x2(one) - x1(one))) / (domain[1] - domain[0]) - 3;
-  const text = (one) =>
-    [dotted(sectionName(one), one.key), sectionName(one), one.label].find(
-      (words) => LETTER_WIDTH * words.length < room(one),
-    );
+  function text(one) {
+    const letters = Math.floor(room(one) / LETTER_WIDTH);
+    const names = [dotted(sectionName(one), one.key), sectionName(one), one.label];
+    const cut = letters > 3 ? `${one.label.slice(0, letters - 1)}…` : null;
+    return names.find((name) => name.length <= letters) ?? cut;
+  }
   const render = withAttributes(sections, (one) => ({
     class: "section",
     fill: one.colour,

@@ -49,7 +49,7 @@ function answer() {
     box("h1", `${groups.length ? counted(groups.length, one, many) : none} among ${all}`),
     note(
       judge
-        ? `Two pieces are versions when method ${judge.name} puts them at most ${judge.limit} apart.`
+        ? `Two pieces are versions when method ${judge.name} puts them at most ${judge.limit} apart, and neither is only a part of the other.`
         : `Each is among the other’s nearest by ${methodNames[0]}, which need not make them versions.`,
     ),
   ];

@@ -28,6 +28,8 @@ import {
 import { hear, hearButton } from "sound/player.js";
 import { factsOf } from "views/piece.js";
 
+const ONLY_CHORDS = " Only chords were compared, and different tunes can share their chords.";
+
 const sideSign = (side) => box("span.side", String(side + 1));
 const placing = (from, to, method) =>
   rankingOf(from, method).find((row) => row.other.place === to.place);
@@ -55,7 +57,7 @@ export async function pairView(first, second) {
     );
   return [
     html("h1", { "data-title": `${a.name} and ${b.name}` }, answer),
-    box("p.reason", reason, labelWords(a, b)),
+    box("p.reason", reason, alignment?.basis === "chords" && ONLY_CHORDS, labelWords(a, b)),
     box("div.wide.named", both.map(introduce)),
     passagesSection(pair, alignment),
     section("By each method", ranksTable(a, b)),
@@ -88,7 +90,8 @@ function verdict(a, b, alignment) {
     const chain = " They are in one group because other versions link them.";
     return ["In one group, through other versions", measured + chain];
   }
-  if (near) return ["Alike, but not joined as versions", `${found}, but they share only a part.`];
+  if (near)
+    return ["Alike, but not joined as versions", `${found}, but they share only a passage.`];
   const isFirst = (from, to, method) => placing(from, to, method)?.rank === 1;
   const mutual = methodNames.filter((method) => isFirst(a, b, method) && isFirst(b, a, method));
   const anyway =

@@ -78,7 +78,7 @@ function sectionTable(piece) {
   const columns = [
     ["Level", (row) => row.level, "word"],
     ["Section", (row) => [swatch(row.colour), sectionName(row)], "word"],
-    rows.some((row) => row.key) && ["Key", (row) => row.key, "word"],
+    rows.some((row) => row.key) && ["Key", (row) => row.key, "unbroken"],
     ["Where", (row) => row.all.map(({ start, end }) => hearButton(piece, [start, end]))],
   ];
   return rows.length > 0 && folded("table", "Sections as a table", table("rows", columns, rows));
