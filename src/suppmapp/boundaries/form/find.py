@@ -32,6 +32,8 @@ from suppmapp.piece import LEVELS, MAX_STEPS, Piece, PieceLike, Sections, featur
 
 # A section of a song is named if its likeliest function has this chance.
 LEAST_NAME_CHANCE = 0.3
+# The network takes too many outros for choruses, which they often repeat.
+NAME_ODDS = {"chorus": 0.8, "outro": 2}
 # No song was fitted as a score, so a score must sound this much more like one, in log-odds.
 SCORE_DOUBT = 4
 # Music of fewer bars, or whose bars vary less, is one section.
@@ -156,7 +158,8 @@ def _has_contrast(cells: Cells) -> bool:
 
 def _song_functions(cuts: Ints, names: Floats) -> tuple[str, ...]:
     """Music that only goes from one thing to another, as a binary dance does, gets no names."""
-    means = np.add.reduceat(names, cuts) / np.diff(cuts, append=len(names))[:, None]
+    means = np.add.reduceat(names, cuts) * [NAME_ODDS.get(name, 1) for name in FUNCTIONS]
+    means /= means.sum(axis=1, keepdims=True)
     functions = [FUNCTIONS[row.argmax()] * bool(row.max() >= LEAST_NAME_CHANCE) for row in means]
     return tuple(functions) if len([*groupby(filter(None, functions))]) > 2 else ()
 

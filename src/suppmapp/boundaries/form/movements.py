@@ -25,7 +25,7 @@ FULL_CLOSE, HALF_CLOSE = 1.2, 0.5
 SIGN, THEME, RETURN = 2.0, 0.7, 0.4
 # A strain of so many bars goes by eights, and a cut elsewhere in it pays this much.
 SQUARE_STRAINS, ASKEW = (16, 32), 2.0
-LONGEST_STRAIN = 36
+LONGEST_STRAIN = 36  # bars
 # A return is long from this strength on.
 LONG_RETURN = 4
 
