@@ -1,6 +1,6 @@
 """Score form on the pieces that were held out, beside baselines and MSAF.
 
-python -m benchmarks.form COLLECTIONS_DIR BILLBOARD_CLONE [--msaf PYTHON_WITH_MSAF]
+python -m benchmarks.form COLLECTIONS_DIR CLONES_DIR [--msaf PYTHON_WITH_MSAF]
 """
 
 import json

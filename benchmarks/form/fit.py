@@ -1,6 +1,6 @@
 """Fit the weights that find form, and rewrite `weights.npz`. It needs PyTorch.
 
-    python -m benchmarks.form.fit COLLECTIONS_DIR BILLBOARD_CLONE
+    python -m benchmarks.form.fit COLLECTIONS_DIR CLONES_DIR
 
 Held-out songs play no part. Run it after any change to the cues.
 """

@@ -6,10 +6,10 @@ import hashlib
 import io
 import pickle
 import re
-import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -17,14 +17,15 @@ from typing import Literal
 
 import numpy as np
 
+from benchmarks.form.sources import Source, collection
 from suppmapp.arrays import Floats
+from suppmapp.errors import InputError
 from suppmapp.options.reading import ReadingOptions
 from suppmapp.piece import Mark, Piece
 from suppmapp.reading.annotations import read_intervals
 from suppmapp.reading.collection.entries import list_entries
 from suppmapp.reading.read import read
 
-BILLBOARD_COMMIT = "2234489f96e3cc69d4c000572011c7a717ed1ac5"
 DETAIL = ReadingOptions(frame_seconds=0.125)
 FUNCTIONS = {
     "intro": "intro|pre-intro|fadein",
@@ -67,7 +68,7 @@ class Song:
 def argument_parser(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("collections", type=Path)
-    parser.add_argument("billboard", type=Path, help="a clone of the repository")
+    parser.add_argument("clones", type=Path, help="a folder for the public repositories")
     parser.add_argument("--cache", type=Path, help="a folder; empty it when a reader changes")
     return parser
 
@@ -75,7 +76,9 @@ def argument_parser(description: str) -> argparse.ArgumentParser:
 def songs(name: str, arguments: argparse.Namespace) -> list[Song]:
     """Read one of the `READERS`."""
     reader, cache = READERS[name], arguments.cache
-    folder = arguments.billboard if name == "billboard" else arguments.collections / name
+    folder = arguments.clones
+    if name != "billboard":
+        folder = collection(name, arguments.collections, arguments.clones)
     if cache is None:
         return list(reader(folder))
     file = cache / f"{name}.pickle"
@@ -94,12 +97,13 @@ def _function(name: str) -> str:
     return next(found, "instrumental")
 
 
-def _billboard(repository: Path) -> Iterator[Song]:
+def _billboard(clones: Path) -> Iterator[Song]:
     """A quarter of the artists is never read, a fifth of the others held out, and so on."""
 
+    source = Source("billboard", clones)
+
     def show(path: str) -> bytes:
-        command = ["git", "-C", repository, "show", f"{BILLBOARD_COMMIT}:billboard-2.0{path}"]
-        return subprocess.run(command, check=True, capture_output=True).stdout
+        return source.read(f"billboard-2.0{path}")
 
     seen = set()
     for row in csv.DictReader(io.StringIO(show("-index.csv").decode())):
@@ -191,7 +195,9 @@ def _editions(folder: Path) -> Iterator[Song]:
     for entry in list_entries(folder):
         counts[entry.work] += 1
         if counts[entry.work] <= 2:
-            yield unnamed(entry.id, read(entry.path))
+            # A few of these files are faulty.
+            with suppress(InputError):
+                yield unnamed(entry.id, read(entry.path))
 
 
 def unnamed(name: str, score: Piece) -> Song:
