@@ -148,7 +148,10 @@ def clips(root: Path, rng: np.random.Generator) -> None:
     ]
     located = []
     for one, start, hit in zip(played, starts, identify("20 s", queries, held), strict=True):
-        if hit.relation.verdict == "none" or (score := held[hit.piece]).entry.work != one.entry.work:
+        if (
+            hit.relation.verdict == "none"
+            or (score := held[hit.piece]).entry.work != one.entry.work
+        ):
             continue
         assert score.piece.bars is not None
         ours, _, theirs, _ = hit.relation.passages[0]
@@ -163,7 +166,7 @@ def clips(root: Path, rng: np.random.Generator) -> None:
 def copies(root: Path, rng: np.random.Generator) -> None:
     held = written(root, "mazurkas", "mozart")
     queries = []
-    for entry, piece in held:
+    for entry, piece in held[::2]:
         assert piece.bars is not None
         edges = np.append(np.flatnonzero(np.diff(piece.bars, prepend=-9)), piece.steps)
         first = rng.integers(len(edges) - 16)
@@ -173,7 +176,9 @@ def copies(root: Path, rng: np.random.Generator) -> None:
 
 def wholes(name: str, held: Sequence[Piece], groups: Sequence[Sequence[Any]]) -> None:
     """Each group lists its parts as (the piece that is played, the place of it or its cover)."""
-    found = Archive.of(held).search([joined([one for one, _ in group]) for group in groups])
+    found = Archive.of(held).search(
+        [joined([one for one, _ in group]) for group in groups], count=30
+    )
     verdicts, others = [], 0
     for group, hits in zip(groups, found, strict=True):
         said = {at: one.verdict for at, one in hits if one.verdict != "none"}
@@ -185,7 +190,7 @@ def wholes(name: str, held: Sequence[Piece], groups: Sequence[Sequence[Any]]) ->
 
 def medleys(root: Path, rng: np.random.Generator) -> None:
     held = [one.piece for one in written(root, "mazurkas")]
-    drawn = [rng.choice(len(held), 2 + at % 4, replace=False) for at in range(24)]
+    drawn = [rng.choice(len(held), 2 + at % 4, replace=False) for at in range(12)]
     wholes("Medleys", held, [[(held[at], at) for at in places] for places in drawn])
     movements = written(root, "mozart")
     sonatas: dict[str, list[tuple[Piece, int]]] = {}
@@ -231,7 +236,9 @@ def time_maps(root: Path, _: np.random.Generator) -> None:
     pairs = [(a, b) for a, b in combinations(played, 2) if a.entry.work == b.entry.work]
     for name, differ in (("the same repeats", False), ("different repeats", True)):
         own = [(a, b) for a, b in pairs if differ == (a.entry.path.parent != b.entry.path.parent)]
-        right = (np.concatenate(one).mean() for one in zip(*(shares(*two) for two in own), strict=True))
+        right = (
+            np.concatenate(one).mean() for one in zip(*(shares(*two) for two in own), strict=True)
+        )
         said = "stretching evenly {:.1%}, from chroma {:.1%}, from notes {:.1%}".format(*right)
         print(f"Beats within 0.5 s, {len(own)} pairs with {name}: {said}")
 

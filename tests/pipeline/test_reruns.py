@@ -21,6 +21,8 @@ EVERY_STAGE = SWEPT | {
 EVERY_PIECE = {"a1", "a2", "b1", "b2", "c1"}
 slow = pytest.mark.slow
 
+OVER_ALL_PIECES = "index", "distances", "candidates", "alignments", "overlaps", "passages", "warps"
+
 
 def add_piece(workspace):
     workspace.write("data/studies/d.krn", score(9))
@@ -97,7 +99,7 @@ def test_a_change_costs_only_what_depends_on_it(built, change, stages, pieces):
     data = built.contents("data")
     rewritten = [name.split("/") for name in built.rewritten_by("snakemake")]
     artifacts = [parts for parts in rewritten if parts[-1].endswith(".npz")]
-    artifacts = [parts for parts in artifacts if parts[1] not in ("index", "distances")]
+    artifacts = [parts for parts in artifacts if parts[1] not in OVER_ALL_PIECES]
     assert {parts[1] for parts in artifacts} == stages
     assert {parts[-1].removesuffix(".npz") for parts in artifacts} == pieces
     assert built.contents("data") == data

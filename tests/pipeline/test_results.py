@@ -81,13 +81,18 @@ def test_neighbours_are_at_frobenius_distances(built_once):
         assert row.distance == pytest.approx(np.linalg.norm(a - b), rel=1e-6)
 
 
-def test_sketches_keep_the_distances_of_smooth_mapps():
+@pytest.mark.parametrize(
+    "widths", [{}, {"time_width": "1/M"}, {"time_width": 0.01}, {"length_width": 0.3}]
+)
+def test_sketches_keep_the_distances_of_mapps(widths):
+    options = suppmapp.MappOptions(**widths)
     melodies = np.random.default_rng(0).integers(0, 12, (6, 5, 12))
     forms = np.random.default_rng(1).integers(0, 5, (6, 14))
     chromas = [np.eye(12)[one[form].ravel()].T for one, form in zip(melodies, forms, strict=True)]
     hierarchies = [suppmapp.aligned_hierarchy(chroma, shingle=6) for chroma in chromas]
-    mapps = np.array([quantise(suppmapp.mapp(suppmapp.snl_diagram(one))) for one in hierarchies])
-    sketches = np.array([sketch(one) for one in mapps])
+    diagrams = map(suppmapp.snl_diagram, hierarchies)
+    mapps = np.array([quantise(suppmapp.mapp(one, options=options)) for one in diagrams])
+    sketches = np.array([sketch(one, options) for one in mapps])
     exact = np.linalg.norm((mapps[:, None] - mapps).reshape(6, 6, -1), axis=2)
     np.testing.assert_allclose(frobenius_distances(sketches, sketches), exact, rtol=0.01)
 

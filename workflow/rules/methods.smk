@@ -38,6 +38,7 @@ rule index_mapp:
     params:
         call="suppmapp.pipeline.steps.versions.rank:index",
         shrink=function("suppmapp.representations.frobenius:sketch"),
+        options=setting("mapp"),
         ids=sheet("id"),
     run:
         plan.run(output, log)

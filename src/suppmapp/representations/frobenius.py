@@ -5,9 +5,11 @@ from functools import cache
 import numpy as np
 
 from suppmapp.arrays import Floats
+from suppmapp.options.mapp import MappOptions, parse_width
 
 _BITS = 12
-_SKETCH_SHAPE = 80, 20
+_COMPONENTS_PER_WIDTH = 1.0, 1.85  # along length and time; the default widths need 80 by 20
+_FEWEST = 20
 _CELLS_AT_ONCE = 4096
 
 
@@ -21,9 +23,19 @@ def quantise(values: Floats) -> Floats:
     return (np.rint(values / step) * step + 0.0).astype(np.float32)
 
 
-def sketch(matrix: Floats) -> Floats:
-    """Return a MaPP's lowest cosine components, which keep distances between smooth MaPPs."""
-    rows, columns = map(_cosines, _SKETCH_SHAPE, matrix.shape)
+def sketch(matrix: Floats, options: MappOptions = MappOptions()) -> Floats:
+    """Return a MaPP's lowest cosine components: as many as keep the distances at these widths."""
+    length_axis = options.length_width, options.length_bounds[1]
+    time_axis = options.time_width, options.time_bounds[1] - options.time_bounds[0]
+    counts = []
+    for (width, extent), size, per_width in zip(
+        (length_axis, time_axis), matrix.shape, _COMPONENTS_PER_WIDTH, strict=True
+    ):
+        # A width that varies may be as narrow as a cell, and other kernels have corners.
+        factor, *varies = (0.0, True) if callable(width) else parse_width(width)
+        is_smooth = options.kernel == "gaussian" and not any(varies)
+        counts.append(round(per_width * extent / factor) if is_smooth else size)
+    rows, columns = map(_cosines, np.maximum(counts, _FEWEST).tolist(), matrix.shape)
     return quantise((rows @ (matrix @ columns.T)).ravel())
 
 

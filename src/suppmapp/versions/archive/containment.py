@@ -19,6 +19,8 @@ Pair = tuple[int, int]
 
 # Two stretches of a piece are separate if they share less than this of the shorter.
 SEPARATE = 0.2
+# The place of a match that is confirmed otherwise is trusted from this evidence on.
+PLACED = 0.6
 
 
 def overlap_as_rows(a: Prepared, b: Prepared) -> list[Any]:
@@ -81,7 +83,7 @@ def medleys(links: Mapping[Pair, Overlap], related: Callable[[int, int], bool]) 
     """
     stretches: dict[int, list[Any]] = defaultdict(list)
     for pair, found in links.items():
-        if found.location.evidence >= 1:
+        if found.location.evidence >= PLACED:
             edges = found.passage[0].tolist()
             stretches[pair[0]].append((pair, pair[1], *edges[:2]))
             stretches[pair[1]].append((pair, pair[0], *edges[2:]))

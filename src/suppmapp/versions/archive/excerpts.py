@@ -1,11 +1,13 @@
 """Where in one piece another one lies, in any key and tempo."""
 
-from math import exp
+from math import exp, sqrt
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from suppmapp.arrays import Floats, Ints
+from suppmapp.versions.alignment.evidence import basis
 from suppmapp.versions.alignment.features import Prepared
 from suppmapp.versions.alignment.lines import PITCH_CLASSES
 from suppmapp.versions.alignment.match import comparable, lowerings, stacked
@@ -22,18 +24,30 @@ from suppmapp.versions.alignment.paths import (
 # Between recordings that is the tempo alone; otherwise a step may be a beat here and a frame there.
 RECORDED_PACES = 0.71, 0.84, 1.0, 1.19, 1.41
 PACES = 0.25, 0.35, 0.5, 0.71, 1.0, 1.41, 2.0, 2.8
+# The notes of a long part are at most this much denser or sparser than those of the whole.
+DENSITY = 2.9
 SHORTEST_WHOLE = 0.8  # times the part, at the same tempo
-# The part has a row for each step, within these limits. The search has a quarter as many.
+# The part has a row for each step, within these limits. The search has a sixth as many.
 ROWS = range(40, 257)
 SEARCH_ROWS = 20
 SEARCH = Costs(cell=0.25, bend=0.15, start=0.0)
 TRIES = 2
 # In standard deviations of the two pieces' similarities, which makes one standard fit all music.
 CELL, BEND, FURTHER_PASSAGE = 0.6, 0.8, 30.0
-# A part is found at this multiple of what unrelated music usually gains. Charts share their
-# progressions, and tunes their scales and cadences.
-MARGIN = 2.3
-MARGINS = {"chords": 3.4, "tune": 2.6}
+USUAL_SPREAD = 0.23
+# The mean of this many rows either side is removed: two pieces share it by their style alone.
+LOCAL_ROWS = 6
+# For each basis: a part is found at this multiple of what unrelated music usually gains, if it
+# also gains this much a row. Charts share their progressions, and scores their idioms, while
+# recordings of one song may be far apart.
+STANDARDS = {
+    "recording": (1.9, 0.55),
+    "solo": (1.95, 0.9),
+    "notes": (1.95, 1.1),
+    "tune": (2.3, 1.1),
+    "chroma": (2.0, 0.95),
+    "chords": (3.3, 1.3),
+}
 # Elsewhere in the whole, the part must reach this share of its cosine to count as heard again.
 ECHO = 0.5
 SHORTEST_ECHO = 12  # rows
@@ -69,9 +83,7 @@ class Location(NamedTuple):
 
 def locate(part: Prepared, whole: Prepared) -> Location | None:
     """Return the best place, however poor, or None if there is nothing to compare."""
-    paces = RECORDED_PACES if {part.kind, whole.kind} <= {"recording", "solo"} else PACES
-    lengths = [one for pace in paces if (one := whole.steps / part.steps / pace) >= SHORTEST_WHOLE]
-    if not (lengths and comparable(part, whole)):
+    if not (comparable(part, whole) and (lengths := _lengths(part, whole))):
         return None
     # The contour is left out, because it is measured against a piece's own range and ends.
     names = "harmony", "bass", "melody"
@@ -82,13 +94,14 @@ def locate(part: Prepared, whole: Prepared) -> Location | None:
     is_chroma = part.harmony.shape[1] == PITCH_CLASSES
     lowered = lowerings(inner.shape[1], is_chroma * len(voices))
     raised = lowered[-np.arange(len(lowered))]
-    rows = pool(inner, min(max(part.steps, ROWS[0]), ROWS[-1], len(inner)))
+    rows = _contrasts(inner, min(max(part.steps, ROWS[0]), ROWS[-1], len(inner)))
 
     tries = []
     for length, shift in _likeliest(inner, outer, raised, lengths, len(rows)):
-        columns = pool(outer, round(len(rows) * length))
+        columns = _contrasts(outer, round(len(rows) * length))
         similarities = (rows[:, raised[shift]] @ columns.T)[None]
-        spread = max(float(np.sqrt(np.square(similarities, dtype=float).mean())) / UNIT, 1e-3)
+        sample = similarities[0, ::2, ::3].astype(float)
+        spread = max(sqrt(np.vdot(sample, sample) / sample.size) / UNIT, 1e-3)
         costs = Costs(CELL * spread, BEND * spread, FURTHER_PASSAGE * spread)
         path, gains = best_cover(similarities, costs)
         tries.append((float(gains.sum()) / spread, shift, columns, similarities, spread, path))
@@ -99,9 +112,11 @@ def locate(part: Prepared, whole: Prepared) -> Location | None:
     along, across = path[:, 2], path[:, 3]
     first, last = int(across.min()), int(across.max()) + 1
     cosine = float(similarities[0, along, across].mean()) / UNIT
-    margin = max(MARGINS.get(one.kind, MARGIN) for one in (part, whole))
+    margin, by_row = STANDARDS[basis(part, whole)]
+    by_chance = _chance(part, rows, columns, columns[first:last], spread)
+    closeness = min(gain * min(spread / USUAL_SPREAD, 1) / (by_row * rows.any(axis=1).sum()), 1)
     return Location(
-        gain / (margin * _chance(part, rows, columns[first:last], spread)),
+        float(gain / (margin * by_chance) * closeness**3),
         shift,
         *_in_steps(first, last, whole.steps / len(columns)),
         *_in_steps(along[0], along[-1] + 1, part.steps / len(rows)),
@@ -112,11 +127,21 @@ def locate(part: Prepared, whole: Prepared) -> Location | None:
     )
 
 
+def _lengths(part: Prepared, whole: Prepared) -> list[float]:
+    """Return how many times as long as the part the whole may be, at the same tempo."""
+    paces = RECORDED_PACES if {part.kind, whole.kind} <= {"recording", "solo"} else PACES
+    lengths = [whole.steps / part.steps / pace for pace in paces]
+    if part.contour is not None and whole.contour is not None and part.steps > ROWS[-1] / 2:
+        natural = whole.pulses / max(part.pulses, 1)
+        lengths = [one for one in lengths if natural / DENSITY < one < natural * DENSITY]
+    return [one for one in lengths if one >= SHORTEST_WHOLE]
+
+
 def _likeliest(
     inner: Floats, outer: Floats, raised: Ints, lengths: list[float], rows: int
 ) -> list[tuple[float, int]]:
     """Search coarsely in every tempo and key, and return the best lengths of the whole and keys."""
-    count = min(max(SEARCH_ROWS, rows // 4), rows)
+    count = min(max(SEARCH_ROWS, rows // 6), rows)
     in_keys = pool(inner, count).take(raised, axis=1).reshape(-1, inner.shape[1]).T
     gains = [
         best_passages(
@@ -128,14 +153,35 @@ def _likeliest(
     return [(lengths[place // len(raised)], place % len(raised)) for place in best]
 
 
-def _chance(part: Prepared, rows: Floats, columns: Floats, spread: float) -> float:
-    """Return the usual gain of unrelated music, as fitted to 13,000 pairs of all formats.
+def _contrasts(cells: Floats, count: int) -> Floats:
+    return pool(_less_local_mean(pool(cells, count)), count)
 
-    It grows with the part's length, and as the music moves slowly or repeats itself.
+
+@njit(cache=True)
+def _less_local_mean(cells: Floats) -> Floats:
+    """Silent cells stay zero."""
+    count, dimensions = cells.shape
+    totals, rest = np.zeros((count + 1, dimensions)), np.zeros_like(cells)
+    for place in range(count):
+        for k in range(dimensions):
+            totals[place + 1, k] = totals[place, k] + cells[place, k]
+    for place in range(count):
+        first, last = max(place - LOCAL_ROWS, 0), min(place + LOCAL_ROWS + 1, count)
+        if cells[place].any():
+            for k in range(dimensions):
+                mean = (totals[last, k] - totals[first, k]) / (last - first)
+                rest[place, k] = cells[place, k] - mean
+    return rest
+
+
+def _chance(part: Prepared, rows: Floats, columns: Floats, met: Floats, spread: float) -> float:
+    """Return the usual gain of unrelated music, as fitted to 1,600 pairs of six kinds.
+
+    It grows with both lengths, and as the music moves slowly or repeats itself.
     """
-    slowness = (next_cosine(rows) + next_cosine(columns)) / 2
-    novelty = float(part.novelty.mean()) / 255
-    return float(1.57 * len(rows) ** 0.42 * exp(1.07 * slowness) / (novelty**0.11 * spread**0.34))
+    slowness = (next_cosine(rows) + next_cosine(met)) / 2
+    sameness = exp(0.56 * slowness) / (float(part.novelty.mean() / 255) ** 0.04 * spread**0.13)
+    return float(1.665 * len(rows) ** 0.46 * len(columns) ** 0.06 * sameness)
 
 
 def _echoes(similarities: Floats, cosine: float, spread: float) -> Ints:

@@ -30,8 +30,6 @@ COSINES, EXPLAINED, EXPLAINED_IF_BRIEF = (0.45, 0.75), (0.33, 0.63), (0.33, 0.9)
 BRIEF = 0.45
 # Pieces that are close copies of each other for less than this share of each only share a passage.
 CLOSE, SHARED = 0.65, 0.6
-# A part that is too short to be a version takes at most this share of the whole's length.
-LONGEST_PART = 0.67
 # Evidence is set for this many pieces. Each tenfold of them raises what chance reaches by this.
 USUAL_PIECES, GROWTH = 150, 0.13
 
@@ -120,12 +118,13 @@ def verdict(
         as_part = float(to_distance(there.evidence / caution(among)))
         explained = EXPLAINED_IF_BRIEF if there.length < BRIEF else EXPLAINED
         is_partial = there.explained < np.interp(there.cosine, COSINES, explained)
-        if there.found >= FOUND and (is_partial if is_version else there.length <= LONGEST_PART):
+        if there.found >= FOUND and (is_partial or (not is_version and there.length < BRIEF)):
             if as_part <= limit:
                 return "excerpt" if found.first_is_part else "contains", min(distance, as_part)
-            distance = distance if is_version else min(distance, as_part)
-        elif as_part <= limit and there.cosine >= CLOSE:
+        elif there.cosine >= CLOSE:
             is_version &= max(there.found, there.explained) >= SHARED
+        if not is_version and there.length < BRIEF:
+            distance = min(distance, as_part)
     return ("version", distance) if is_version else ("none", max(distance, limit + 1e-3))
 
 

@@ -17,7 +17,7 @@ from suppmapp.versions.alignment.features import Prepared, prepare
 from suppmapp.versions.alignment.scale import to_distance
 from suppmapp.versions.archive import relations
 from suppmapp.versions.archive.candidates import LONGER, most_voted
-from suppmapp.versions.archive.containment import medleys
+from suppmapp.versions.archive.containment import PLACED, medleys
 from suppmapp.versions.archive.index import WindowIndex
 from suppmapp.versions.archive.relations import Overlap, Relation
 from suppmapp.versions.archive.windows import SHORT_SLOTS, probes, slot_count
@@ -27,6 +27,8 @@ SMALL = 300
 PROBES, BUCKETS = 200, 8
 # The candidates by windows are this multiple of those within a collection.
 MORE_CANDIDATES = 3
+# A piece that is so much longer can be a version only if the other lies in it.
+FAR_LONGER = 3
 
 
 class Hit(NamedTuple):
@@ -94,20 +96,15 @@ class Archive:
         overlaps: dict[int, Overlap | None] = {}
         links = {}
         for place in listed:
-            piece = prepared(place)
-            as_versions = evidence(query, piece) / relations.caution(among)
-            aligns = to_distance(as_versions) <= limit
-            short, long = sorted(map(slot_count, (query, piece)))
-            may_lie_in = place in likely and (long >= LONGER * short or query.kind != piece.kind)
-            found = overlaps[place] = (
-                relations.overlap(query, piece) if aligns or may_lie_in else None
-            )
+            as_versions, found = _compared(query, prepared(place), place in likely, limit, among)
+            overlaps[place] = found
             said, distance = relations.verdict(as_versions, found, limit, among=among)
             if distance < 1:
                 verdicts[place] = said, distance
-            if found and (aligns or said != "none"):
+            if found and (to_distance(as_versions) <= limit or said != "none"):
                 links[-1, place] = found
 
+        @cache
         def related(one: int, other: int) -> bool:
             pair = prepared(one), prepared(other)
             return relations.verdict(evidence(*pair), relations.overlap(*pair), limit)[0] != "none"
@@ -120,3 +117,18 @@ class Archive:
             Hit(at, relations.with_passages(query, prepared(at), overlaps[at], *verdicts[at]))
             for at in nearest
         ]
+
+
+def _compared(
+    query: Prepared, piece: Prepared, is_likely: bool, limit: float, among: int
+) -> tuple[float, Overlap | None]:
+    """Return a pair's evidence for being versions, and its overlap, sparing what cannot matter."""
+    short, long = sorted(map(slot_count, (query, piece)))
+    may_lie_in = is_likely and (long >= LONGER * short or query.kind != piece.kind)
+    found = relations.overlap(query, piece) if may_lie_in else None
+    if found and long > FAR_LONGER * short and found.location.evidence < PLACED:
+        return 0.0, found
+    as_versions = evidence(query, piece) / relations.caution(among)
+    if not may_lie_in and to_distance(as_versions) <= limit:
+        found = relations.overlap(query, piece)
+    return as_versions, found

@@ -14,14 +14,14 @@ from suppmapp.versions.ranking import BlockDistances, Ranking, rank
 
 
 def index(
-    pieces: list[Task], *, ids: list[str], shrink: Callable[[Any], Any] = np.ravel
+    pieces: list[Task], *, ids: list[str], shrink: Callable[..., Any] = np.ravel, **options: Any
 ) -> dict[str, Any]:
     """All pieces' vectors in one array, for searching without opening a file per piece."""
     keys, known = item_keys(pieces), {}
     if stored := earlier():
         known = dict(zip(stored["keys"].tolist(), stored["vectors"], strict=True))
     vectors = [
-        known[key] if key in known else _vector(load(piece), shrink)
+        known[key] if key in known else _vector(load(piece), partial(shrink, **options))
         for key, piece in zip(keys, pieces, strict=True)
     ]
     return _stacked(vectors) | {"keys": keys, "ids": ids}
