@@ -22,12 +22,14 @@ NATURALS = dict(zip("cdefgab", (0, 2, 4, 5, 7, 9, 11), strict=True))
 MODES = {"tremolo": r"\*(X?)tremolo", "rep": r"\*(X?)rep\b"}
 CAUSES = {
     "notes under *tremolo or *rep": r"\*(tremolo|rep\b)",
-    "an ossia": r"\*S/|\*strophe",
+    "an ossia": r"\*>?S/",
     "a chord of unequal notes": r"(?:^|\t)[^\d\s]*(\d+\.*)[^\d\s.][^\t\n]* [^\d\s]*(?!\1[^\d.])\d",
-    "null tokens or grace rests": r"^=.*\n(\*.*\n)*\.(\t\.)*$|^\.(\t\.)*\n(\*.*\n)*=|qq?r",
+    "no note on a line by a barline": r"^=.*\n(\*.*\n)*[^\d\n*=]*$|^[^\d\n*=]+\n(\*.*\n)*=|qq?r",
+    "a mistyped token": r"[A-G]\d+[a-g]|\d[a-gA-G][^\s]*\.|^r\t|816",
+    "a voice that enters in mid-bar": r"^[^=*].*\n(\*.*\n)*.*\*\^",
     "invisible notes": r"[a-gA-G][#n-]*[^\s]*yy",
-    "an irregular length": r"\d%\d",
-    "a new meter": r"\*M\d",
+    "a short bar or an odd tuplet": r"\d%\d|\*M\d|^=-",
+    "a grace note beside it": r"\dq",
 }
 
 
@@ -110,7 +112,7 @@ def differing_lines(ours: Counter[Note], theirs: Counter[Note]) -> list[tuple[in
     own, other = defaultdict(list), defaultdict(list)
     for notes, lines in ((ours, own), (theirs, other)):
         for note in sorted(notes.elements()):
-            lines[note.line].append(note)
+            lines[int(note.line)].append(note)
     found, lag, previous = [], 0.0, 1
     for line in sorted(own.keys() | other.keys()):
         lags = [b.onset - a.onset for a, b in zip(own[line], other[line], strict=False)]
@@ -127,16 +129,20 @@ def causes(path: Path, ours: Counter[Note], theirs: Counter[Note]) -> dict[str, 
     """Put each difference down to the first cause that is seen in its bars or the bar before."""
     lines = ["", *path.read_text(encoding="utf-8", errors="replace").split("\n")]
     barlines = np.array([0, *(i for i, line in enumerate(lines) if line[:1] == "="), len(lines)])
+    broken = {note.line for note in theirs if note.length < 0}
     found = defaultdict(list)
     for first, last in differing_lines(ours, theirs):
         start = barlines[max(barlines.searchsorted(first) - 2, 0)]
         stop = barlines[min(barlines.searchsorted(last), len(barlines) - 1)]
-        text = "\n".join(line for line in lines[start:stop] if line[:1] != "!")
+        text = "\n".join(line for line in lines[start : stop + 8] if line[:1] != "!")
         for name, sign in MODES.items():
             switches = re.findall(sign, "\n".join(lines[:start]))
             text += f"\n*{name}" * (bool(switches) and not switches[-1])
         seen = (cause for cause, sign in CAUSES.items() if re.search(sign, text, re.MULTILINE))
-        found[next(seen, "unexplained")].append(last)
+        is_broken = any(start <= line <= stop for line in broken)
+        found[next(seen, "a negative length in Verovio" if is_broken else "unexplained")].append(
+            last
+        )
     return found
 
 

@@ -25,8 +25,7 @@ CAUSES = {
     "drums": "preceding::*[@shape='perc' or @clef.shape='perc']",
 }
 SPELLING = etree.XPath(
-    "ancestor::*[local-name() = 'staff' or local-name() = 'mdiv']/@n"
-    " | descendant-or-self::*/@*[contains('pname.ges accid.ges pnum', name())]",
+    "descendant-or-self::*/@*[contains('pname.ges accid.ges pnum', name())]",
     smart_strings=False,
 )
 
@@ -37,9 +36,6 @@ def verovio_bars(path: Path) -> list[Counter]:
     etree.strip_elements(root, "{*}arpeg", "{*}expansion", "{*}incip")
     for grace in root.xpath("//*[@grace]"):
         grace.getparent().remove(grace)
-    # Or a staff would take the transposition of the one above it.
-    for staff in root.iterfind(".//{*}score/{*}scoreDef//{*}staffDef"):
-        staff.set("trans.semi", staff.get("trans.semi", "0"))
     for i, element in enumerate(root.iter("{*}note", "{*}measure")):
         element.set(markup.ID, element.get(markup.ID, f"unnamed{i}"))
     verovio.enableLog(verovio.LOG_OFF)
@@ -50,15 +46,21 @@ def verovio_bars(path: Path) -> list[Counter]:
     starts = {n: m["qstamp"] for m in timemap for n in (*m.get("on", ()), m.get("measureOn"))}
     ends = {name: moment["qstamp"] for moment in timemap for name in moment.get("off", ())}
     bars, pitches = [], {}
+    # Verovio answers with the written pitch.
+    transposing = root.iterfind(".//{*}staffDef[@trans.semi]")
+    shifts = {staff.get("n"): int(staff.get("trans.semi")) for staff in transposing}
     for measure in root.iterfind(".//{*}body//{*}measure"):
         bars.append(Counter())
-        for note in measure.iterfind(".//{*}note[@pname]"):
+        for note in measure.xpath(".//*[@pname or @pnum]"):
             if (name := note.get(markup.ID)) in ends:
                 # Verovio searches the whole score for each note, so equal ones are asked for once.
                 if (spelling := tuple(SPELLING(note))) not in pitches:
                     pitches[spelling] = toolkit.getMIDIValuesForElement(name)["pitch"]
+                pitch = pitches[spelling] + shifts.get(
+                    next(note.iterancestors("{*}staff")).get("n"), 0
+                )
                 onset = starts[name] - starts.get(measure.get(markup.ID), 0)
-                bars[-1][rounded(onset, ends[name] - starts[name], pitches[spelling])] += 1
+                bars[-1][rounded(onset, ends[name] - starts[name], pitch)] += 1
     return bars
 
 
@@ -78,6 +80,8 @@ def causes(path: Path) -> Counter[str]:
     markup.drop_namespaces(root)
     markup.fill_copies(root)
     ours = [bar for parts in score.movements(root) for part in parts for bar in score.bars_of(part)]
+    if not any(theirs) and any(bar.notes for bar in ours):
+        return Counter({"Verovio finds no notes": 1})
     if len(ours) != len(theirs):
         return Counter({"variants with bars of their own": 1})
     found: Counter[str] = Counter()
@@ -86,7 +90,7 @@ def causes(path: Path) -> Counter[str]:
         if own == other:
             found["agree"] += 1
         elif own.total() == other.total() and all(
-            (*note[:2], (note[2] + 1) % 12) in own or (*note[:2], (note[2] - 1) % 12) in own
+            any((*note[:2], (note[2] + step) % 12) in own for step in (-2, -1, 1, 2))
             for note in other - own
         ):
             found["an accidental left to the key or bar"] += 1
@@ -99,8 +103,8 @@ def causes(path: Path) -> Counter[str]:
 if __name__ == "__main__":
     total: Counter[str] = Counter()
     for name in sys.argv[1:]:
-        total += (found := causes(Path(name)))
-        total["identical files"] += set(found) == {"agree"}
+        found = causes(Path(name))
+        total.update(set(found) - {"agree"} or ["identical"])
         if set(found) != {"agree"}:
             print(Path(name).name, dict(found.most_common(8)), flush=True)
-    print(dict(total.most_common(12)))
+    print("Files:", dict(total.most_common()))

@@ -91,6 +91,10 @@ CASES = {
         [mei_bar(n("c", 4, 'xml:id="x"') + C + n("c", 4, 'xml:id="y"'), marks=SPAN), D + D],
         "C C D D",
     ),
+    "a tuplet that names a far note as its end": (
+        [mei_bar(n("c", 2, 'xml:id="x"'), marks=SPAN), D + D, n("e", 2, 'xml:id="y"')],
+        "C C D D E E",
+    ),
     "a new meter as a child": (
         [C + C, '<scoreDef><meterSig count="3" unit="4"/></scoreDef>', "<mRest/>", D],
         "C C - - - D",

@@ -198,7 +198,10 @@ def _span_ratios(
         first = places.get(target(span.get("startid", listed[0])))
         last = places.get(target(span.get("endid", listed[-1])))
         if first and last and first[0] is last[0]:
-            for event in first[0][first[1] : last[1] + 1]:
+            members = first[0][first[1] : last[1] + 1]
+            bars = {next(event.iterancestors("measure")) for event in members}
+            # A tuplet may cross a barline, but one over several names the wrong last note.
+            for event in members if len(bars) <= 2 else ():
                 if _nested_ratio(event) != _ratio(span):
                     ratios[event] = ratios.get(event, 1) * _ratio(span)
     # What remains has only `tuplet="i1"` to `"t1"` on its notes, and is taken as a triplet.
