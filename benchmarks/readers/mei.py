@@ -22,6 +22,7 @@ CAUSES = {
     "[not(@dur or @grace or parent::chord)]",
     "a bar rest among notes": ".//layer[mRest or mSpace][count(*) > 1]",
     "a variant or deletion": ".//app | .//del",
+    "a note with no written pitch": ".//note[@pname.ges and not(@pname)]",
     "drums": "preceding::*[@shape='perc' or @clef.shape='perc']",
 }
 SPELLING = etree.XPath(
