@@ -88,24 +88,23 @@ def _passages(a: Prepared, b: Prepared) -> tuple[int, Ints]:
     cosine = float(found.similarities[tuple(path[:, 1:].T)].mean()) / UNIT
     cell = max(least, MIN_QUALITY * cosine)
     costs = Costs(cell, BEND, start=max(MIN_PASSAGE * (cosine - cell), 3.0))
-    forth = _spans(found.similarities, costs)
-    back = _spans(np.ascontiguousarray(found.similarities.transpose(0, 2, 1)), costs)
+    forth = _spans(best_cover(found.similarities, costs)[0])
+    back, _ = best_cover(np.ascontiguousarray(found.similarities.transpose(0, 2, 1)), costs)
     widths = np.repeat([a.steps / len(found.rows), b.steps / len(found.columns)], 2)
-    spans = np.rint(_joined(forth, back) * widths).astype(np.int64)
+    spans = np.rint(np.vstack([forth, _left_out(forth, back)]) * widths).astype(np.int64)
     return int(found.shifts[path[0, 1]]), spans[(spans[:, ::2] < spans[:, 1::2]).all(axis=1)]
 
 
-def _spans(similarities: Floats, costs: Costs) -> Ints:
-    path, _ = best_cover(similarities, costs)
+def _spans(path: Ints) -> Ints:
     _, firsts, lengths = np.unique(path[:, 0], return_index=True, return_counts=True)
     starts, ends = path[firsts, 2:], path[firsts + lengths - 1, 2:] + 1
     return np.column_stack([starts[:, 0], ends[:, 0], starts[:, 1], ends[:, 1]])
 
 
-def _joined(forth: Ints, back: Ints) -> Ints:
-    """Add to a's passages those of b whose stretch of b they mostly leave out."""
-    covered = np.zeros(back[:, 1].max(initial=0), dtype=bool)
-    for start, end in forth[:, 2:]:
-        covered[start:end] = True
-    missing = np.array([covered[start:end].mean() < 0.5 for start, end in back[:, :2]], dtype=bool)
-    return np.vstack([forth, back[missing][:, [2, 3, 0, 1]]])
+def _left_out(forth: Ints, back: Ints) -> Ints:
+    """Return the spans of b's own path, `back`, over the stretches of b that a's passages miss."""
+    missed = ~((forth[:, 2:3] <= back[:, 2]) & (back[:, 2] < forth[:, 3:])).any(axis=0)
+    runs = back.copy()
+    runs[:, 0] += (~missed).cumsum()
+    spans = _spans(runs[missed])
+    return spans[spans[:, 1] - spans[:, 0] >= MIN_PASSAGE][:, [2, 3, 0, 1]]
