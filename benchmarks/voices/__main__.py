@@ -1,9 +1,10 @@
-"""Train the network and write its weights. It takes about twenty minutes on one core.
+"""Train the network and write its weights.
 
     python -m benchmarks.voices WORK_DIR [--out FILE.npz]
 
 Needs PyTorch, and Debian's `fluidsynth`, `fluid-soundfont-gm` and
 `musescore-general-soundfont-lossless`. WORK_DIR keeps the samples and the songs.
+A new run does not reproduce the shipped weights exactly, so measure before you replace them.
 """
 
 import argparse
