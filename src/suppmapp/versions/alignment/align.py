@@ -5,7 +5,7 @@ from math import sqrt
 
 import numpy as np
 
-from suppmapp.arrays import Floats, Ints
+from suppmapp.arrays import Ints
 from suppmapp.piece import PieceLike
 from suppmapp.versions.alignment.evidence import (
     STANDARDS,
