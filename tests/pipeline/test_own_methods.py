@@ -130,7 +130,7 @@ rule peer:
 
 
 def test_matrices_as_programs_write_them(tmp_path):
-    names, values = ["007", "b,c", "NA"], np.array([[0, 1, 2], [3, 0, np.nan], [2, 5, 0]])
+    names, values = ["007", "b,c 2", "NA"], np.array([[0, 1, 2], [3, 0, np.nan], [2, 5, 0]])
     frame = pd.DataFrame(values, names, names)
     frame.to_csv(tmp_path / "pandas.csv")
     frame.to_csv(tmp_path / "excel.csv", sep=";", decimal=",", encoding="utf-8-sig")

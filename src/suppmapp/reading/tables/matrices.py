@@ -8,7 +8,7 @@ import numpy as np
 
 from suppmapp.arrays import Floats
 from suppmapp.errors import InputError
-from suppmapp.reading.delimited import numeric_rows, parse_number
+from suppmapp.reading.delimited import DELIMITERS, SPACES, parse_number, split_rows
 from suppmapp.reading.text import read_text
 
 
@@ -45,7 +45,10 @@ def _from_npz(path: Path) -> tuple[list[str], list[str], Floats]:
 
 
 def _from_csv(path: Path) -> tuple[list[str], list[str], Floats]:
-    rows, _ = numeric_rows(read_text(path), path)
+    text = read_text(path)
+    first = text.lstrip("\n").partition("\n")[0]  # it has no decimal commas to mislead
+    delimiter = next((one for one in DELIMITERS if one in first), SPACES)
+    rows = split_rows(text, delimiter, path)
     header, names, values = next(rows, None), [], list[Floats]()
     for line, (name, *cells) in rows:
         numbers = [parse_number("nan" if cell in ("", "NA") else cell) for cell in cells]
