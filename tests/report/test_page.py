@@ -122,6 +122,11 @@ def test_a_large_collection_loads_only_the_scripts_that_it_shows(visit, odd, tmp
     assert loaded == ["report_files/0.js", "report_files/3.js"]
 
 
+def test_every_table_beside_the_page_is_linked(visit, mixed):
+    linked = part(visit(mixed, "made"), "Tables").get_by_role("link").all_inner_texts()
+    assert sorted(linked) == sorted(path.name for path in mixed.glob("*.csv"))
+
+
 def test_the_page_names_no_folder_of_this_machine(reported, odd, mixed):
     for folder in (odd, mixed):
         assert str(reported.folder) not in (folder / "report.html").read_text("utf-8")

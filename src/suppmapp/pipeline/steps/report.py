@@ -32,7 +32,7 @@ def report(
         for rule, given in stages.items()
         if rule not in refusals
         for path in listed_files(given.path)
-        if path.endswith(".csv")
+        if path.endswith(".csv") and Path(path).parent == Path(given.path).parents[1]
     }
     shown = [ShownMethod(*method) for method in methods]
     findings = Findings(partial(_select, tables), methods=shown, setting=setting)

@@ -56,7 +56,8 @@ function answer() {
 }
 
 function keyFigures() {
-  const [[versions], [boundaries]] = [shownScores, boundaryScores];
+  const versions = shownScores.find((row) => row.method === methodNames[0]);
+  const [boundaries] = boundaryScores;
   const one = (value, words, name = "div") => box(name, box("strong", value), box("small", words));
   const grouped = distinct(groups.flat()).length;
   return box(

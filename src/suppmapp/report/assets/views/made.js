@@ -10,7 +10,7 @@ const flat = (value, key) =>
     : [[key, [value].flat().join(", ")]];
 
 function twoColumns(headings, rows) {
-  const columns = headings.map((heading, at) => [heading, (row) => row[at]]);
+  const columns = headings.map((heading, at) => [heading, (row) => row[at], at ? null : "word"]);
   return box("div.narrow", table(headings[0], columns, rows, rows.length));
 }
 

@@ -5,6 +5,7 @@ import { box, glossary, note, section } from "base/dom.js";
 import { counted, distance, score, whole } from "base/words.js";
 import {
   byWork,
+  contains,
   isShown,
   judge,
   methodNamed,
@@ -102,13 +103,16 @@ function causeOf(miss, method) {
     needsRepeats && piece.repeats === 0 ? "no repeats at this setting" : "nothing to compare";
   if (miss.found == null) return `It has ${empty(pieces[miss.piece])}.`;
   if (!report.nearest[method][miss.version].length) return `Its version has ${empty(version)}.`;
-  const stranger = pieces[miss.found].work ? "Another work" : "An unlabelled piece";
+  const [piece, found] = [pieces[miss.piece], pieces[miss.found]];
+  let stranger = found.work ? "Another work" : "An unlabelled piece";
+  if (contains(piece, found)) stranger = "An excerpt of it";
+  if (contains(found, piece)) stranger = "A piece that contains it";
   const first = distance(miss.foundDistance);
   if (miss.rank === 1) return `${stranger} ties with its version, at ${first}.`;
   const own = miss.rank
     ? `ranks ${miss.rank}, at ${distance(miss.distance)}`
     : `is beyond its ${miss.listed} nearest`;
-  const ratio = version.steps / pieces[miss.piece].steps;
+  const ratio = version.grid === piece.grid ? version.steps / piece.steps : 1;
   const unequal =
     Math.abs(Math.log(ratio)) > Math.log(1.2) &&
     ` The version is ${whole(Math.round(100 * Math.abs(ratio - 1)))}% ${ratio > 1 ? "longer" : "shorter"}.`;
