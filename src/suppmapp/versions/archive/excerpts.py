@@ -29,9 +29,11 @@ DENSITY = 2.9
 SHORTEST_WHOLE = 0.8  # times the part, at the same tempo
 # The part has a row for each step, within these limits. The search has a sixth as many.
 ROWS = range(40, 257)
-SEARCH_ROWS = 20
+SEARCH_ROWS = 24
 SEARCH = Costs(cell=0.25, bend=0.15, start=0.0)
 TRIES = 2
+# A theme that returns in another key must fit this much better there.
+SAME_KEY = 1.15
 # In standard deviations of the two pieces' similarities, which makes one standard fit all music.
 CELL, BEND, FURTHER_PASSAGE = 0.6, 0.8, 30.0
 USUAL_SPREAD = 0.23
@@ -105,7 +107,9 @@ def locate(part: Prepared, whole: Prepared) -> Location | None:
         costs = Costs(CELL * spread, BEND * spread, FURTHER_PASSAGE * spread)
         path, gains = best_cover(similarities, costs)
         tries.append((float(gains.sum()) / spread, shift, columns, similarities, spread, path))
-    gain, shift, columns, similarities, spread, path = max(tries, key=lambda one: one[0])
+    gain, shift, columns, similarities, spread, path = max(
+        tries, key=lambda one: one[0] * (1 if one[1] else SAME_KEY)
+    )
     if not len(path):
         return None
 
@@ -149,7 +153,8 @@ def _likeliest(
         )
         for one in lengths
     ]
-    best = np.argsort(-np.ravel(gains), kind="stable")[:TRIES].tolist()
+    favoured = np.array(gains) * np.where(np.arange(len(raised)), 1, SAME_KEY)
+    best = np.argsort(-favoured.ravel(), kind="stable")[:TRIES].tolist()
     return [(lengths[place // len(raised)], place % len(raised)) for place in best]
 
 

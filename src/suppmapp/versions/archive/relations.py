@@ -22,12 +22,15 @@ from suppmapp.versions.archive.windows import slot_count
 Verdict = Literal["version", "excerpt", "contains", "none"]
 
 # A part has at least this share of its sound in the whole.
-FOUND = 0.75
+FOUND = 0.7
 # It is a version instead if, with its repeats, it explains this much of the whole. A loose cover,
 # at the first cosine, leaves more unexplained than a copy, at the second. A part that takes less
 # than BRIEF of the whole's length must explain more.
 COSINES, EXPLAINED, EXPLAINED_IF_BRIEF = (0.45, 0.75), (0.33, 0.63), (0.33, 0.9)
 BRIEF = 0.45
+# Variants of a tune add and drop lines, so a version that is over half as long needs this evidence
+# to count as a part.
+HALF, BEYOND_DOUBT = 0.55, 2.0
 # Pieces that are close copies of each other for less than this share of each only share a passage.
 CLOSE, SHARED = 0.65, 0.6
 # Evidence is set for this many pieces. Each tenfold of them raises what chance reaches by this.
@@ -118,6 +121,7 @@ def verdict(
         as_part = float(to_distance(there.evidence / caution(among)))
         explained = EXPLAINED_IF_BRIEF if there.length < BRIEF else EXPLAINED
         is_partial = there.explained < np.interp(there.cosine, COSINES, explained)
+        is_partial &= not is_version or there.length < HALF or there.evidence >= BEYOND_DOUBT
         if there.found >= FOUND and (is_partial or (not is_version and there.length < BRIEF)):
             if as_part <= limit:
                 return "excerpt" if found.first_is_part else "contains", min(distance, as_part)

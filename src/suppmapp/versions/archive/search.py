@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +24,8 @@ from suppmapp.versions.archive.windows import SHORT_SLOTS, probes, slot_count
 
 # An archive of up to this many pieces is searched piece by piece, and a kind of up to a third.
 SMALL = 300
+# Windows often miss a clip of another performance, so up to this size it is then sought in all.
+MEDIUM = 1000
 PROBES, BUCKETS = 200, 8
 # The candidates by windows are this multiple of those within a collection.
 MORE_CANDIDATES = 3
@@ -63,17 +65,26 @@ class Archive:
         A piece's result does not depend on the others that are searched with it.
         """
         queries = [prepare(piece) for piece in pieces]
-        return [
-            self._hits(query, listed, likely, count)
-            for query, (listed, likely) in zip(
-                queries, self._candidates(pieces, queries), strict=True
+        shortlists = self._candidates(pieces, queries)
+        found = []
+        for query, (listed, likely) in zip(queries, shortlists, strict=True):
+            hits = self._hits(query, listed, likely, count)
+            is_lost = slot_count(query) <= SHORT_SLOTS and all(
+                one.verdict == "none" for _, one in hits
             )
-        ]
+            if is_lost and SMALL < len(self.index.kinds) <= MEDIUM:
+                hits = self._hits(query, self._everything, self._everything, count)
+            found.append(hits)
+        return found
+
+    @cached_property
+    def _everything(self) -> list[int]:
+        return list(np.flatnonzero(self.index.kinds != "").tolist())
 
     def _candidates(self, pieces: Sequence[PieceLike], queries: list[Prepared]) -> list[Any]:
         """For each query, the pieces to align it with, and those of them in which to locate it."""
         if len(self.index.kinds) <= SMALL or not queries:
-            return [(np.flatnonzero(self.index.kinds != "").tolist(),) * 2] * len(queries)
+            return [(self._everything,) * 2] * len(queries)
         votes = self.index.votes([probes(query, PROBES, BUCKETS) for query in queries])
         apart = harmony_distances(np.array([harmony(piece) for piece in pieces]), self.harmonies)
         return list(map(self._shortlist, queries, votes, apart))

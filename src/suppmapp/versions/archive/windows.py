@@ -23,7 +23,7 @@ SIZE = SLOTS * PITCH_CLASSES
 NORM = 127
 HOP = 2
 BUCKETS = 512
-VOICES = {"harmony": 1.0, "bass": 0.7, "melody": 1.0}
+VOICES = {"harmony": 1.0, "bass": 0.5, "melody": 0.5}
 # A short piece may be a clip at any tempo. A long one has windows enough to try only a few tempos.
 SHORT_SLOTS = 64
 SHORT_PACES = tuple(2 ** (third / 3) for third in range(-4, 5))
