@@ -212,7 +212,7 @@ def covers(folder: Path, rng: np.random.Generator) -> None:
 
 
 def large(root: Path, folder: Path, rng: np.random.Generator) -> None:
-    """Hide covers and scores among distractors, each spliced from three pop songs and lead sheets."""
+    """Hide covers and scores among distractors, each spliced from three songs or lead sheets."""
     sources = [one.piece.chroma for name in ("pop909", "irb") for one in items(root / name)[:280]]
 
     def stretch() -> Floats:

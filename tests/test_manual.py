@@ -36,6 +36,7 @@ RESULTS = {
         "found.csv",
         "results/mine/distances/pitches.npz",
     ),
+    "docs/archive.md": (r"new/a.krn +chopin-op6-2-played .*? version\n", "answers.csv"),
     "docs/command.md": (
         r"not versions.*\n1 +chopin-op6-2-played .*? version\n",
         "mazurka.pdf",

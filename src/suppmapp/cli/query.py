@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from suppmapp.cli.terminal import check_output, say, say_json, say_table, working
-from suppmapp.errors import InputError, SuppmappError
+from suppmapp.errors import InputError, LimitError, SuppmappError
 from suppmapp.piece import Piece
 from suppmapp.pipeline.workspace.query import Built
 from suppmapp.reading.collection.entries import Entry, list_entries
@@ -115,10 +115,15 @@ def _as_guests(
         if isinstance(error := _read(entry, built, advance), str):
             yield _Answer(entry.id, [], error)
             continue
+        try:
+            nearest = built.nearest(entry)[:count]
+        except LimitError as refusal:
+            yield _Answer(entry.id, [], f"{entry.path}: {refusal}")
+            continue
         rows = [
             {"query": entry.id, "rank": rank, "piece": name, "distance": distance}
             | ({} if built.limit is None else _by_limit(distance, built.limit))
-            for rank, (distance, name) in enumerate(built.nearest(entry)[:count], 1)
+            for rank, (distance, name) in enumerate(nearest, 1)
         ]
         yield _Answer(entry.id, rows)
 
@@ -134,6 +139,8 @@ def _read(entry: Entry, built: Built, advance: Callable[[], None]) -> Piece | st
         return read(entry.path, options=built.settings.reading, **given)
     except SuppmappError as error:
         return str(error)
+    except Exception as error:  # a reader's bug must not cost the rest of a batch
+        return f"{entry.path}: {type(error).__name__}: {error}"
     finally:
         advance()
 

@@ -54,18 +54,23 @@ class Built:
         from suppmapp.pipeline.steps.versions.search import archive_of  # Numba is slow to import
 
         place = self._with_guests([])
-        _stale([place.get(self.method.ranking)], self._graph)
-        rules = "chroma", "prepared", "index_windows", "index_harmony"
-        pieces, prepared, *indexes = (place.listed(place.get(rule)) for rule in rules)
-        with _made([*indexes, *prepared, *pieces], self._graph):
-            found = archive_of(prepared, *indexes, options=self.settings.alignment)
-            yield found, [one.item for one in pieces], lambda at: load(pieces[at])
+        _stale(place.get(self.method.ranking), Planner(self._graph.ledger))
+        pieces, prepared = place.get("chroma"), place.get("prepared")
+        with _making(self._graph) as made:
+            windows, harmony = (
+                made(place.get(rule)) for rule in ("index_windows", "index_harmony")
+            )
+            found = archive_of(
+                lambda at: made(prepared(at)), windows, harmony, self.settings.alignment
+            )
+            ids = [entry.id for entry in place.collection.entries]
+            yield found, ids, lambda at: load(made(pieces(at)))
 
     def nearest(self, query: Entry) -> list[tuple[float, str]]:
         """Return the distance and id of the neighbours, nearest first; none for an empty piece."""
         place = self._with_guests([replace(query, id=os.urandom(8).hex())])
-        with _made([ranking := place.get(self.method.ranking)], self._graph):
-            found = load(ranking)
+        with _making(self._graph) as made:
+            found = load(made(place.get(self.method.ranking)))
         neighbours, distances = found["neighbours"][-1], found["distances"][-1]
         ids = found["ids"][neighbours[neighbours >= 0]]
         return list(zip(distances.tolist(), ids.tolist(), strict=False))
@@ -84,8 +89,8 @@ class Built:
         return Path(self._path(method)).exists()
 
 
-def _stale(goals: list[Task], graph: Graph) -> list[Task]:
-    stale = Planner(graph.ledger).stale(goals)
+def _stale(goal: Task, planner: Planner) -> list[Task]:
+    stale = planner.stale([goal])
     for task in stale:
         if why_stale(task) in ("parameters changed", "code changed"):
             raise InputError("was made with other parameters or code; run `snakemake`", task.path)
@@ -93,10 +98,15 @@ def _stale(goals: list[Task], graph: Graph) -> list[Task]:
 
 
 @contextmanager
-def _made(goals: list[Task], graph: Graph) -> Iterator[None]:
-    """Make sure that tasks can be loaded. What has to be computed goes to a temporary folder."""
-    with tempfile.TemporaryDirectory() as folder:
-        for task in _stale(goals, graph):
+def _making(graph: Graph) -> Iterator[Callable[[Task], Task]]:
+    """Yield what readies a task for loading. What it has to compute goes to a temporary folder."""
+    planner = Planner(graph.ledger)
+
+    def made(goal: Task) -> Task:
+        for task in _stale(goal, planner):
             task.root = f"{folder}/"
             store(task, compute(task))
-        yield
+        return goal
+
+    with tempfile.TemporaryDirectory() as folder:
+        yield made

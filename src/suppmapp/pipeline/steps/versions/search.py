@@ -1,5 +1,6 @@
 """Searching one collection for the pieces of another, or for a query."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,15 +15,25 @@ from suppmapp.versions.archive.search import Archive
 
 
 def archive_of(
-    pieces: list[Task], windows: Task, harmony: Task, **options: AlignmentOptions
+    prepared: Callable[[int], Task], windows: Task, harmony: Task, options: AlignmentOptions
 ) -> Archive:
     index, harmonies = WindowIndex.of_arrays(load_often(windows)), load(harmony)["vectors"]
-    return Archive(index, harmonies, lambda place: load_often(pieces[place]), **options)
+    return Archive(index, harmonies, lambda place: load_often(prepared(place)), options)
 
 
-def search(new: list[Task], *held: Any, most: int, part: int, parts: int, **options: Any) -> Any:
+def search(
+    new: list[Task],
+    old: list[Task],
+    windows: Task,
+    harmony: Task,
+    *,
+    options: AlignmentOptions,
+    most: int,
+    part: int,
+    parts: int,
+) -> dict[str, Any]:
     """A new piece is searched for again only if it or the archive has changed."""
-    state = held[1].key + held[2].key
+    state = windows.key + harmony.key
     known: dict[str, Any] = {}
     if (stored := earlier()) and stored["archive"] == state:
         before = rows.by_pair(stored["pairs"][:, :1], stored["rows"])
@@ -30,7 +41,8 @@ def search(new: list[Task], *held: Any, most: int, part: int, parts: int, **opti
     places = np.flatnonzero(lots(new) % parts == part).tolist()
     pieces = {new[at].key: load(new[at]) for at in places if new[at].key not in known}
     if pieces := {key: piece for key, piece in pieces.items() if piece}:
-        hits = archive_of(*held, **options).search(list(pieces.values()), count=most)
+        archive = archive_of(old.__getitem__, windows, harmony, options)
+        hits = archive.search(list(pieces.values()), count=most)
         known |= dict(zip(pieces, map(rows.hits_as_rows, hits), strict=True))
     found = rows.numbered({at: known.get(new[at].key, []) for at in places})
     return found | {"archive": state, "keys": [one.key for one in new]}
