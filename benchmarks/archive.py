@@ -268,7 +268,7 @@ def time_maps(root: Path, _: np.random.Generator) -> None:
         stretch = b.piece.edges[-1] / a.piece.edges[-1]
         for turn in (
             lambda seconds: seconds * stretch,
-            suppmapp.time_map(*heard),
+            suppmapp.time_map(heard[0], heard[1]),
             suppmapp.time_map(a.piece, b.piece),
         ):
             yield errors(a, b, scores, turn) <= 0.5

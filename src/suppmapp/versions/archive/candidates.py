@@ -15,7 +15,8 @@ from suppmapp.versions.archive.windows import SHORT_SLOTS, probes
 PROBES = 48
 BUCKETS_BY_WINDOWS = {100_000: 16, 400_000: 8}
 FEWEST_BUCKETS = 4
-# A piece is sought in those that are so much longer, and have this share of its best votes.
+# A clip is sought in the pieces that are so much longer, and have this share of its best votes. A
+# long part aligns with its whole as a version does, so only its best is tried besides.
 LONGER = 1.25
 SHARE_OF_VOTES = 0.3
 # A clip is sought in every piece that is so much longer, while that is cheap.
@@ -79,7 +80,8 @@ def to_locate(
     best = np.zeros(len(original))
     np.maximum.at(best, voted[:, 0], votes)
     ours, theirs = slots[voted].T
-    likely = (votes >= SHARE_OF_VOTES * best[voted[:, 0]]) & (theirs >= LONGER * ours)
+    share = np.where(ours <= SHORT_SLOTS, SHARE_OF_VOTES, 1)
+    likely = (votes >= share * best[voted[:, 0]]) & (theirs >= LONGER * ours)
     pairs = [confirmed, voted[likely]]
     by_length = np.argsort(slots, kind="stable")
     clips = np.flatnonzero((slots > 0) & (slots <= SHORT_SLOTS))
