@@ -16,7 +16,12 @@ from suppmapp.timeline import Span
 
 # Searching this many pieces at once shares the cost of going through the index.
 _BATCH = 16
-_WORDS = {"version": "version", "excerpt": "excerpt, at", "contains": "lies in the query, at", "none": ""}
+_WORDS = {
+    "version": "version",
+    "excerpt": "excerpt, at",
+    "contains": "lies in the query, at",
+    "none": "",
+}
 
 Row = dict[str, Any]
 
