@@ -239,8 +239,9 @@ def large(root: Path, folder: Path, rng: np.random.Generator) -> None:
                 for some in (places, places[places < len(songs)])
             )
             precisions.append([1 / (one[0] + 1) if len(one) else 0 for one in ranks])
-        said = "mean reciprocal rank {:.3f}, among the recordings alone {:.3f}"
-        print(f"{name}: {said.format(*np.mean(precisions, axis=0))}; {seconds:.2f} s each")
+        overall, alone = np.mean(precisions, axis=0)
+        bound = f" ({alone:.3f} among the recordings alone)" if queries[0][0] >= 0 else ""
+        print(f"{name}: mean reciprocal rank {overall:.3f}{bound}; {seconds:.2f} s each")
 
     archive.search([songs[0].piece])
     queries = [(at, one.entry.work, one.piece) for at, one in enumerate(songs)][::2]
