@@ -134,7 +134,9 @@ def test_awkward_names_empty_pieces_and_every_method(workspace):
     workspace.snakemake()
     neighbours = table(workspace, "my music/neighbours.csv")
     shown = {f"'{name}" if name[0] in "-=" else name for name in names}
-    assert set(neighbours.piece) == set(neighbours.neighbour) == shown
+    short = neighbours.piece.str.startswith("short")
+    assert neighbours[short][["method", "distance"]].values.tolist() == [["alignment", 0]] * 2
+    assert set(neighbours[~short].piece) == set(neighbours[~short].neighbour) == shown
     assert set(neighbours.method) >= set(METHODS) - {"subhierarchy"}
     assert "'=1+1" in set(table(workspace, "my music/inventory.csv").title)
     graph = nx.read_graphml(io.BytesIO(workspace.contents()["my music/network.graphml"]))

@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 from workspaces import ROOT, Workspace, score
 
+import suppmapp
+
 slow = pytest.mark.slow
 
 
@@ -75,6 +77,21 @@ def test_users_files_are_never_overwritten(built):
     assert (built / "results/studies/covers.csv").read_text() == "mine"
     assert "It is kept as rescued/studies/matches.csv" in said
     assert (built / "rescued/studies/matches.csv").read_text() == "corrected"
+
+
+@slow
+def test_identical_music_is_one_work_however_many_copies_there_are(shared, workspace):
+    (workspace / "data/m").mkdir(parents=True)
+    shutil.copy(shared / "data/mazurkas/mazurka06-2.krn", workspace / "data/m/a.krn")
+    for name in "bc":
+        shutil.copy(shared / "data/irb/allblues.jazz", workspace / f"data/m/{name}.jazz")
+    rows = [f"{how}{n},a.krn,{how}" for how in ("play", "skip") for n in range(21)]
+    sheet = ["id,file,repeats", *rows, "blues1,b.jazz,", "blues2,c.jazz,", ""]
+    workspace.write("data/m/pieces.csv", "\n".join(sheet))
+    workspace.snakemake("results/m/versions.csv")
+    groups = suppmapp.load(workspace / "results/m/versions.csv").groupby("group").piece.agg(list)
+    assert sorted(map(len, groups)) == [2, 42]
+    assert ["blues1", "blues2"] in groups.tolist()
 
 
 def test_the_command_agrees_with_the_config(workspace):
