@@ -32,7 +32,8 @@ BRIEF = 0.45
 # to count as a part.
 HALF, BEYOND_DOUBT = 0.55, 2.0
 # Pieces that are close copies of each other for less than this share of each only share a passage.
-CLOSE, SHARED = 0.65, 0.6
+# Half of a short tune is too faint for that.
+CLOSE, SHARED, FAINT = 0.65, 0.6, 0.2
 # Evidence is set for this many pieces. Each tenfold of them raises what chance reaches by this.
 USUAL_PIECES, GROWTH = 150, 0.13
 
@@ -125,7 +126,7 @@ def verdict(
         if there.found >= FOUND and (is_partial or (not is_version and there.length < BRIEF)):
             if as_part <= limit:
                 return "excerpt" if found.first_is_part else "contains", min(distance, as_part)
-        elif there.cosine >= CLOSE:
+        elif there.cosine >= CLOSE and there.evidence >= FAINT:
             is_version &= max(there.found, there.explained) >= SHARED
         if not is_version and there.length < BRIEF:
             distance = min(distance, as_part)
