@@ -12,10 +12,10 @@ run: $(READY)
 setup: $(READY)
 
 test: $(READY)
-	$(BIN)/pytest -n logical -m "not slow"
+	$(BIN)/pytest -n logical --dist worksteal -m "not slow"
 
 test-all: test
-	$(BIN)/pytest -n logical -m slow
+	$(BIN)/pytest -n logical --dist worksteal -m slow
 
 # Checks the lower bounds in pyproject.toml.
 test-oldest: $(READY)

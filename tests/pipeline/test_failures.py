@@ -15,6 +15,7 @@ from suppmapp import InputError
 from suppmapp.pipeline.workspace.config import Config, read_config_file
 
 
+@pytest.mark.slow
 def test_unreadable_files_are_all_named_after_the_others_are_built(workspace):
     workspace.configure(methods=["mapp"])
     for seed in range(2):

@@ -134,6 +134,7 @@ def test_a_dry_run_tells_what_a_run_then_does(built):
     assert pieces == {"studies/b1", "studies/b2"}
 
 
+@slow
 def test_narrower_runs_keep_other_work(built):
     built.snakemake("--config", "thresholds=[0.01,0.05]")
     wide = set(built.contents())
@@ -158,6 +159,7 @@ def test_only_our_own_files_are_tidied_away(built):
     assert left == {"mapp/notes.txt", "lab/fine/c1.lab"}
 
 
+@slow
 def test_any_artifact_by_its_path_is_fresh(built):
     path = "studies/snl/s6-t0.01/b1.npz"
     made = built.rewritten_by("snakemake", f"results/{path}")
@@ -170,6 +172,7 @@ def test_any_artifact_by_its_path_is_fresh(built):
     assert "not a result" in built.snakemake("results/studies/snl/s6-t0.01/x.npz", fails=True)
 
 
+@slow
 def test_a_rule_of_the_user_follows_our_artifacts(built):
     with (built / "Snakefile").open("a") as snakefile:
         snakefile.write(
