@@ -145,6 +145,7 @@ def test_awkward_names_empty_pieces_and_every_method(workspace):
 
     workspace.write("data/my music/x/same.krn", score(11))
     workspace.snakemake()
+    workspace.run("suppmapp", "clean", "--yes")  # the setting that was asked for by its path
     workspace.assert_as_from_scratch()
 
 
