@@ -85,13 +85,24 @@ def test_equals_the_literal_steps(phrases, form, shingle, threshold):
     assert rows_of(found) == literal_rows(sdm.runs.tolist(), sdm.width)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_sdm_equals_cosine_distances_of_built_shingles(seed):
-    features = np.random.default_rng(seed).random((5, 60)) ** 3
+@pytest.mark.parametrize(
+    ("dimensions", "steps", "shingle"),
+    [(5, 60, 3), (1, 60, 2), (13, 259, 1), (12, 600, 7), (6, 262, 5), (3, 60, 59), (7, 640, 300)],
+)
+def test_sdm_equals_cosine_distances_of_built_shingles(dimensions, steps, shingle):
+    features = np.random.default_rng(steps).random((dimensions, steps)) ** 2
     features[:, 20:30] = 0
-    shingles = np.array([features[:, start : start + 3].ravel() for start in range(58)])
-    expected = (cdist(shingles, shingles, "cosine") <= 0.3) | np.eye(58, dtype=bool)
-    assert (self_dissimilarity(features, shingle=3, threshold=0.3).to_matrix() == expected).all()
+    features[:, 10:15] *= 1e12 if shingle < 10 else 1  # must not leak into the silence
+    width = steps - shingle + 1
+    shingles = np.array([features[:, start : start + shingle].ravel() for start in range(width)])
+    expected = (cdist(shingles, shingles, "cosine") <= 0.45) | np.eye(width, dtype=bool)
+    found = self_dissimilarity(features, shingle=shingle, threshold=0.45)
+    assert (found.to_matrix() == expected).all()
+
+
+def test_too_many_features_for_the_length_are_refused_at_once():
+    with pytest.raises(LimitError, match="the limit at this length is 128"):
+        self_dissimilarity(np.zeros((129, 50_000)))
 
 
 @pytest.mark.parametrize("chroma", [np.zeros((12, 40)), np.ones((12, 4)), np.zeros((12, 0))])

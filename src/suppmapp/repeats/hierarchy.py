@@ -58,13 +58,16 @@ def hierarchy_from_sdm(sdm: Sdm) -> Hierarchy:
     starts, lengths, leaders = repeats.T
     row_names = lengths.astype(np.int64) * span + leaders
     order = np.argsort(row_names, kind="stable")
-    rows = np.cumsum(np.diff(row_names[order], prepend=-1) > 0, dtype=np.int32) - 1
+    row_names, rows = row_names[order], np.zeros(len(order), np.int32)
+    np.cumsum(row_names[1:] > row_names[:-1], out=rows[1:])
     return Hierarchy(starts[order], lengths[order], rows, sdm.width)
 
 
 def _pairs(runs: Ints) -> Ints:
     """Replace each run that overlaps itself by its head, its tail and what lies between."""
     overlaps = runs[:, 1] - runs[:, 0] < runs[:, 2]
+    if not overlaps.any():
+        return runs
     first, second, length = runs[overlaps].T
     lag = second - first
     heads = np.column_stack([first, second, lag])

@@ -3,18 +3,21 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
-from suppmapp.arrays import Bools, Floats, Ints, as_int64
+from suppmapp.arrays import Bools, Floats, Ints, as_uint64
 from suppmapp.errors import LimitError, require
+from suppmapp.jit import jit
 from suppmapp.options.repeats import SHINGLE, THRESHOLD
 from suppmapp.piece import PieceLike, features_of
 
 MAX_RUNS = 20_000_000
+# Features times steps squared.
+MAX_PRODUCTS = 320_000_000_000
 
 # Scores give distances that equal a threshold exactly; rounding must not decide those.
 _SLACK = 1e-12
-_TILE = 512
+_LAGS = 256
+_ROWS = 6  # features taken at once, which spares stores
 
 
 @dataclass(frozen=True)
@@ -48,10 +51,20 @@ def self_dissimilarity(
     values = features_of(features)
     require(shingle >= 1 and shingle == int(shingle), "shingle must be a whole number from 1")
     require(0 <= threshold < 1, "threshold must be at least 0 and below 1")
-    width = max(values.shape[1] - int(shingle) + 1, 0)
-    if len(values) % 3:
-        values = np.pad(values, ((0, -len(values) % 3), (0, 0)))
-    runs = _matching_runs(values, int(shingle), width, 1 - threshold - _SLACK)
+    dimensions, steps = values.shape
+    if (width := steps - int(shingle) + 1) <= 0:
+        return Sdm(np.zeros((0, 3), np.int32), 0)
+    if dimensions * steps**2 > MAX_PRODUCTS:
+        raise LimitError(
+            f"{dimensions:,} features for {steps:,} steps are too many to compare; the limit at "
+            f"this length is {MAX_PRODUCTS // steps**2:,}"
+        )
+    # One shingle more, which matches nothing, closes the last run of each diagonal.
+    padded = np.zeros((dimensions + -dimensions % _ROWS, steps + 1))
+    padded[:dimensions, :steps] = values
+    norms = np.sqrt(np.convolve(np.square(padded).sum(axis=0), np.ones(int(shingle)), "valid"))
+    norms[-1] = np.inf
+    runs = _matching_runs(padded, norms, 1 - threshold - _SLACK, MAX_RUNS)
     if len(runs) > MAX_RUNS:
         raise LimitError(
             f"more than the limit of {MAX_RUNS:,} separate matching stretches; "
@@ -60,66 +73,74 @@ def self_dissimilarity(
     return Sdm(runs, width)
 
 
-@njit(cache=True)
-def _shingle_products(
-    values: Floats, first: int, lag: int, shingle: int, steps: Floats, out: Floats
-) -> None:
-    """Fill `out` with the dot product of each shingle from `first` on and the one `lag` later."""
-    count = len(out) + shingle - 1
-    for step in range(count):
-        steps[step] = 0.0
-    # Three rows at a time spare two thirds of the stores.
-    for row in range(0, len(values), 3):
-        a, b, c = values[row, first:], values[row + 1, first:], values[row + 2, first:]
-        x, y, z = a[lag:], b[lag:], c[lag:]
-        for step in range(count):
-            steps[step] = steps[step] + a[step] * x[step] + b[step] * y[step] + c[step] * z[step]
-    # Each window is summed afresh: a running sum would let loud music leak into later silence.
-    for start in range(len(out)):
-        out[start] = 0.0
-    for offset in range(0, shingle - 2, 3):
-        a, b, c = steps[offset:], steps[offset + 1 :], steps[offset + 2 :]
-        for start in range(len(out)):
-            out[start] = out[start] + a[start] + b[start] + c[start]
-    for offset in range(shingle - shingle % 3, shingle):
-        a = steps[offset:]
-        for start in range(len(out)):
-            out[start] += a[start]
+@jit(fastmath={"contract"})
+def _matching_runs(values: Floats, norms: Floats, least_cosine: float, limit: int) -> Ints:
+    """The matrix passes by in strips of lags that fit the cache, each from top to bottom.
 
-
-@njit(cache=True)
-def _matching_runs(values: Floats, shingle: int, width: int, least_cosine: float) -> Ints:
-    """`values` has a multiple of three rows. The matrix passes by in tiles that fit the cache."""
-    steps, norms = np.empty(values.shape[1]), np.empty(width)
-    products, matches = np.empty(_TILE), np.empty(_TILE, np.bool_)
-    if width:
-        _shingle_products(values, as_int64(0), as_int64(0), shingle, steps, norms)
-    for start in range(width):
-        norms[start] = np.sqrt(norms[start])
-    lengths = np.zeros(width, np.int64)  # Of the run that is open at each lag.
+    Stops once there are more than `limit` runs.
+    """
+    shingle = values.shape[1] - len(norms) + 1
+    sums, totals = np.zeros((shingle + 2, _LAGS)), np.empty(_LAGS)
+    opened = np.empty(_LAGS, np.int32)  # The start of each lag's open run, or -1.
+    changes = np.zeros(_LAGS // 8, np.uint64)
+    changed = changes.view(np.uint8)
     found = []
-    for first in range(0, width, _TILE):
-        for lag in range(1, width - first):
-            count = min(_TILE, width - lag - first)
-            _shingle_products(values, first, lag, shingle, steps, products[:count])
-            early, late, total = norms[first:], norms[first + lag :], 0
-            for i in range(count):
-                is_close = products[i] >= least_cosine * early[i] * late[i]
-                matches[i] = is_close & (products[i] > 0)
-                total += matches[i]
-            length = lengths[lag]
-            # One step past the diagonal's end closes its last run.
-            for i in range(count + (first + count + lag == width) if total or length else 0):
-                if i < count and matches[i]:
-                    length += 1
-                elif length:
-                    start = first + i - length
-                    found.append((np.int32(start), np.int32(start + lag), np.int32(length)))
-                    length = 0
-            lengths[lag] = length
-        if len(found) > MAX_RUNS:
+    for lag in range(1, len(norms) - 1, _LAGS):
+        opened[:] = -1
+        for step in range(values.shape[1] - lag):
+            start = step - shingle + 1
+            lags = min(_LAGS, len(norms) - start - lag)
+            _products(values, step, lag, lags, sums, step % shingle)
+            _window_sums(sums, step % shingle, lags, totals)
+            if start < 0:
+                continue
+            least, later = least_cosine * norms[start], as_uint64(start + lag)
+            for k in range(lags):
+                is_close = totals[k] >= least * norms[later + as_uint64(k)]
+                changed[k] = (is_close & (totals[k] > 0)) == (opened[k] < 0)
+            for eight in range((lags + 7) // 8):
+                for k in range(8 * eight, min(8 * eight + 8, lags) if changes[eight] else 0):
+                    first = opened[k]
+                    if changed[k] and first >= 0:
+                        found.append((first, np.int32(first + lag + k), np.int32(start - first)))
+                        opened[k] = -1
+                    elif changed[k]:
+                        opened[k] = start
+        if len(found) > limit:
             break
     runs = np.empty((len(found), 3), np.int32)
     for index, run in enumerate(found):
         runs[index, 0], runs[index, 1], runs[index, 2] = run
     return runs
+
+
+@jit(inline="always")
+def _products(values: Floats, step: int, lag: int, lags: int, sums: Floats, phase: int) -> None:
+    """Set `sums[phase]` to the dot products of a step with the steps from `lag` later on."""
+    first = as_uint64(step + lag)
+    for row in range(0, len(values), _ROWS):
+        a, b, c = values[row, step], values[row + 1, step], values[row + 2, step]
+        d, e, f = values[row + 3, step], values[row + 4, step], values[row + 5, step]
+        for k in range(lags):
+            at = first + as_uint64(k)
+            total = a * values[row, at] + b * values[row + 1, at] + c * values[row + 2, at]
+            more = d * values[row + 3, at] + e * values[row + 4, at] + f * values[row + 5, at]
+            sums[phase, k] = total + more + (sums[phase, k] if row else 0.0)
+
+
+@jit(inline="always")
+def _window_sums(sums: Floats, phase: int, lags: int, totals: Floats) -> None:
+    """Set `totals` to the sums of the last shingle's products, at three additions each.
+
+    Steps come in blocks of one shingle, and a sum is the last block's tail plus this block's head.
+    Nothing is subtracted, which would let loud music leak into later silence. `sums` holds the
+    tail from each `phase`, which this block's products replace; then zeros; then the head.
+    """
+    head = len(sums) - 1
+    for k in range(lags):
+        sums[head, k] = total = sums[phase, k] + (sums[head, k] if phase else 0.0)
+        totals[k] = total + sums[phase + 1, k]
+    if phase == head - 2:
+        for back in range(phase - 1, 0, -1):
+            for k in range(lags):
+                sums[back, k] += sums[back + 1, k]

@@ -4,15 +4,15 @@ Plain loops stand in for NumPy's functions, which take Numba seconds each to com
 """
 
 import numpy as np
-from numba import njit
 
 from suppmapp.arrays import Bools, Ints, as_int64
+from suppmapp.jit import jit
 
 # Retired pairs are taken in growing batches, until the groups at stake are seen to overlap.
 _FIRST_BATCH = 64
 
 
-@njit(cache=True)
+@jit()
 def _root(parents: Ints, node: int) -> int:
     while parents[node] != node:
         parents[node] = parents[parents[node]]
@@ -20,14 +20,14 @@ def _root(parents: Ints, node: int) -> int:
     return node
 
 
-@njit(cache=True)
+@jit()
 def _join(parents: Ints, one: int, other: int) -> None:
     """Merge two sets of a union-find forest. A set's root is its smallest member."""
     one, other = _root(parents, one), _root(parents, other)
     parents[max(one, other)] = min(one, other)
 
 
-@njit(cache=True)
+@jit()
 def _first_at_least(ordered: Ints, value: int) -> int:
     low, high = 0, len(ordered)
     while low < high:
@@ -39,7 +39,7 @@ def _first_at_least(ordered: Ints, value: int) -> int:
     return low
 
 
-@njit(cache=True)
+@jit()
 def _find_overlaps(groups: Ints, length: int, last: Ints, dropped: Bools) -> None:
     """Note at each group's leader its last member, and whether any two members overlap."""
     for start in range(len(groups)):
@@ -48,7 +48,7 @@ def _find_overlaps(groups: Ints, length: int, last: Ints, dropped: Bools) -> Non
         last[leader] = start
 
 
-@njit(cache=True)
+@jit()
 def _merge_groups(
     groups: Ints, length: int, classes: Ints, cuts: Bools, last: Ints, dropped: Bools
 ) -> None:
@@ -63,7 +63,7 @@ def _merge_groups(
         groups[start] = start
 
 
-@njit(cache=True)
+@jit()
 def _spread_cuts(classes: Ints, cuts: Bools) -> None:
     """Repeat each cut before and after every equivalent step, until nothing changes."""
     width = len(classes)
@@ -80,7 +80,7 @@ def _spread_cuts(classes: Ints, cuts: Bools) -> None:
                 cuts[edge] = changed = True
 
 
-@njit(cache=True)
+@jit()
 def _join_parts(pairs: Ints, length: int, starts: Ints, shortest: Ints, groups: Ints) -> None:
     """Group the parts of this length into which the stretches cut the pairs, longest first.
 
@@ -104,7 +104,7 @@ def _join_parts(pairs: Ints, length: int, starts: Ints, shortest: Ints, groups: 
                     _join(groups, side + offset, twin + offset)
 
 
-@njit(cache=True)
+@jit()
 def _retire(pairs: Ints, live: int, shortest: Ints, classes: Ints, cuts: Bools, reach: Ints) -> int:
     """Move the pairs that can add nothing behind the `live` ones, and return how many stay.
 
@@ -146,7 +146,7 @@ def _retire(pairs: Ints, live: int, shortest: Ints, classes: Ints, cuts: Bools, 
     return kept
 
 
-@njit(cache=True)
+@jit()
 def essential_symbols(pairs: Ints, stretches: Ints, width: int) -> tuple[Ints, Ints]:
     """Return the edges of the essential components, and the symbol between each two edges.
 
@@ -208,7 +208,7 @@ def essential_symbols(pairs: Ints, stretches: Ints, width: int) -> tuple[Ints, I
     return edges[: count + 1], symbols[:count]
 
 
-@njit(cache=True)
+@jit()
 def repeated_strings(edges: Ints, symbols: Ints, limit: int) -> Ints:
     """Return (start, length, first start of its row) for each repeat, a row's in time order.
 

@@ -1,5 +1,6 @@
 """Frobenius distances between MaPPs (equation 4), the same to the bit however they are batched."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -19,8 +20,11 @@ def quantise(values: Floats) -> Floats:
     Sums of products of such values are exact in float64, so no distance depends on the order in
     which a matrix product adds them. They also compress well.
     """
-    step = 2.0 ** (int(np.frexp(np.abs(values).max(initial=0))[1]) - _BITS)
-    return (np.rint(values / step) * step + 0.0).astype(np.float32)
+    step = 2.0 ** (math.frexp(max(values.max(initial=0), -values.min(initial=0)))[1] - _BITS)
+    # Beside this number a float64 has no bits below the step, so adding it rounds, and never to -0.
+    large = 1.5 * 2**52 * step
+    rounded = np.add(values, large, dtype=np.float64)
+    return np.subtract(rounded, large, out=rounded).astype(np.float32)
 
 
 def sketch(matrix: Floats, options: MappOptions = MappOptions()) -> Floats:
@@ -46,8 +50,11 @@ def frobenius_distances(a: Floats, b: Floats) -> Floats:
         left = a[:, start : start + _CELLS_AT_ONCE].astype(float)
         right = left if b is a else b[:, start : start + _CELLS_AT_ONCE].astype(float)
         products += left @ right.T
-        of_a += np.einsum("ij,ij->i", left, left)
-        of_b += np.einsum("ij,ij->i", right, right)
+        if b is not a:
+            of_a += np.vecdot(left, left)
+            of_b += np.vecdot(right, right)
+    if b is a:
+        of_a = of_b = products.diagonal()
     return np.sqrt(np.maximum(of_a[:, None] + of_b - 2 * products, 0))
 
 

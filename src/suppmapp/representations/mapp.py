@@ -42,13 +42,14 @@ def mapp(diagram: SnlDiagram, *, options: MappOptions = MappOptions()) -> Floats
             f"widths this narrow need more than the limit of {MAX_SAMPLES:,} samples for one MaPP"
         )
     times = _midpoints(early, late, size * per_column).reshape(size, per_column)
-    lengths = _midpoints(0, longest, size * per_row)
-    at_once = max(_SAMPLES_AT_ONCE // (len(lengths) * per_column), 1)
-    blocks = []
-    for column in range(0, size, at_once):
-        heights = surface.grid(times[column : column + at_once].ravel(), lengths)
-        blocks.append(np.einsum("rics->rc", heights.reshape(size, per_row, -1, per_column)))
-    return np.hstack(blocks) * ((late - early) * longest / (times.size * lengths.size))
+    lengths = _midpoints(0, longest, size * per_row).reshape(size, per_row)
+    area = (late - early) * longest / (times.size * lengths.size)
+    at_once = max(_SAMPLES_AT_ONCE // (lengths.size * per_column), 1)
+    blocks = [
+        surface.cell_sums(times[column : column + at_once], lengths, area)
+        for column in range(0, size, at_once)
+    ]
+    return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
 
 
 def _midpoints(low: float, high: float, count: int) -> Floats:

@@ -1,18 +1,21 @@
 """SuPP: a weight times the maximum of one kernel per repeat (equations 1, 2 and 5)."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.errors import require
+from suppmapp.jit import jit
 from suppmapp.options.mapp import MappOptions, Width, parse_width
 from suppmapp.representations.diagrams import SnlDiagram
 
+Kernel = Callable[[Floats], Floats]
+
 # Densities of unit variance, by distance from the centre.
-KERNELS: dict[str, Callable[[Floats], Floats]] = {
+KERNELS: dict[str, Kernel] = {
     # Capped, since exp() is many times slower where it underflows.
     "gaussian": lambda far: np.exp(-0.5 * np.minimum(far, 20) ** 2) / np.sqrt(2 * np.pi),
     "laplace": lambda far: np.exp(-np.sqrt(2) * np.minimum(far, 140)) / np.sqrt(2),
@@ -30,6 +33,7 @@ WEIGHTS: dict[str, Callable[[Floats, Floats], Floats]] = {
 
 # A kernel is left out of a row where it is below this share of its own peak.
 _NEGLIGIBLE = 1e-7
+_VALUES_KEPT = 500_000
 
 
 class Supp:
@@ -48,7 +52,7 @@ class Supp:
         order = np.lexsort((centres, diagram.lengths))
         self._centres = centres[order]
         self._lengths, firsts = np.unique(diagram.lengths[order], return_index=True)
-        self._slices = np.column_stack([firsts, np.append(firsts, len(order))[1:]])
+        self._edges = np.append(firsts, len(order))
         self.time_widths = _widths(options.time_width, self._lengths, diagram.width)
         self.length_widths = _widths(options.length_width, self._lengths, diagram.width)
 
@@ -60,32 +64,41 @@ class Supp:
         highest = np.zeros(at_times.size)
         for layer in np.arange(len(self._lengths))[:, None]:
             along_time = self._time_profiles(layer, at_times.ravel())
-            heights = along_time * self._length_profiles(layer, at_lengths.ravel())
-            highest = np.maximum(highest, heights[0])
+            gaps = np.abs(at_lengths.ravel() - self._lengths[layer])
+            along_length = _density(self._kernel, gaps, self.length_widths[layer])
+            highest = np.maximum(highest, along_time[0] * along_length)
         return highest.reshape(at_times.shape) * self._weights(at_times, at_lengths)
 
     def grid(self, times: ArrayLike, lengths: ArrayLike) -> Floats:
         """Return (lengths, times): the height at every combination, much faster than a call."""
-        at_times, at_lengths = np.asarray(times, float), np.asarray(lengths, float)
+        at_times, at_lengths = (np.asarray(one, float)[:, None] for one in (times, lengths))
+        return self.cell_sums(at_times, at_lengths, 1.0)
+
+    def cell_sums(self, times: Floats, lengths: Floats, factor: float) -> Floats:
+        """Return (rows, columns): `factor` times the summed heights at each cell's samples.
+
+        `times` is (columns, samples) and `lengths` is (rows, samples).
+        """
+        at_times, at_lengths = times.ravel(), lengths.ravel()
         gaps = np.maximum(self._lengths - at_lengths.max(), 0) / self.length_widths
-        floor = _NEGLIGIBLE * self._kernel(np.zeros(1))[0]
-        layers = np.flatnonzero(self._kernel(gaps) > floor)
-        heights = _highest_products(
-            self._length_profiles(layers, at_lengths),
-            self._time_profiles(layers, at_times),
-            floor / self.length_widths[layers],
+        layers = np.flatnonzero(self._kernel(gaps) > _floor(self._kernel))
+        # A user's function may change between calls, so its profiles are not kept.
+        profiles = _length_profiles if callable(self.options.kernel) else _kept_length_profiles
+        profile = profiles(self._kernel, at_lengths.tobytes())
+        along_length = map(
+            profile, self._lengths[layers].tolist(), self.length_widths[layers].tolist()
         )
-        heights *= self._weights(at_times[None, :], at_lengths[:, None])
-        return heights
+        factors = np.full((len(at_lengths), 1), factor)
+        return _sum_highest_products(
+            np.array([*along_length]).reshape(len(layers), *lengths.shape),
+            self._time_profiles(layers, at_times),
+            factors * self._weights(at_times[None, :], at_lengths[:, None]),
+            len(times),
+        )
 
     def _time_profiles(self, layers: Ints, times: Floats) -> Floats:
-        widths = self.time_widths[layers, None]
-        gaps = _gaps_to_nearest(self._centres, self._slices[layers], times)
-        return self._kernel(gaps / widths) / widths
-
-    def _length_profiles(self, layers: Ints, lengths: Floats) -> Floats:
-        widths = self.length_widths[layers, None]
-        return self._kernel(np.abs(lengths - self._lengths[layers, None]) / widths) / widths
+        gaps = _gaps_to_nearest(self._centres, self._edges, layers, times)
+        return _density(self._kernel, gaps, self.time_widths[layers, None])
 
     def _weights(self, times: Floats, lengths: Floats) -> Floats:
         if callable(self.options.weight):
@@ -95,23 +108,46 @@ class Supp:
         return WEIGHTS[self.options.weight](*shares)
 
 
+def _density(kernel: Kernel, gaps: Floats, widths: Floats | float) -> Floats:
+    return kernel(gaps / widths) / widths
+
+
+def _floor(kernel: Kernel) -> float:
+    return _NEGLIGIBLE * kernel(np.zeros(1))[0]
+
+
+def _length_profiles(kernel: Kernel, samples: bytes) -> Callable[[int, float], Floats]:
+    """The profile of a length and width at these samples. All pieces need the same few."""
+    at_lengths = np.frombuffer(samples)
+
+    @lru_cache(maxsize=_VALUES_KEPT // len(at_lengths))
+    def profile(length: int, width: float) -> Floats:
+        heights = _density(kernel, np.abs(at_lengths - length), width)
+        return np.where(heights > _floor(kernel) / width, heights, 0)
+
+    return profile
+
+
+_kept_length_profiles = lru_cache(maxsize=2)(_length_profiles)
+
+
 def _widths(width: Width, lengths: Ints, shingles: int) -> Floats:
     if callable(width):
         widths = width(lengths, shingles)
     else:
         factor, by_length, by_piece = parse_width(width)
         widths = factor * (lengths if by_length else 1) / (max(shingles, 1) if by_piece else 1)
-    widths = np.broadcast_to(np.asarray(widths, float), lengths.shape)
+    widths = np.full(lengths.shape, widths, float)
     require((widths > 0).all(), "widths must be above 0")
     return widths
 
 
-@njit(cache=True)
-def _gaps_to_nearest(centres: Floats, slices: Ints, times: Floats) -> Floats:
-    """Return (slices, times): the distance to the nearest centre in each sorted slice."""
-    gaps = np.empty((len(slices), len(times)))
-    for layer in range(len(slices)):
-        first, last = slices[layer, 0], slices[layer, 1] - 1
+@jit()
+def _gaps_to_nearest(centres: Floats, edges: Ints, layers: Ints, times: Floats) -> Floats:
+    """Return (layers, times): the distance to the nearest of each layer's sorted centres."""
+    gaps = np.empty((len(layers), len(times)))
+    for row, layer in enumerate(layers):
+        first, last = edges[layer], edges[layer + 1] - 1
         below = first
         for column, time in enumerate(times):
             while below < last and centres[below + 1] <= time:
@@ -119,19 +155,52 @@ def _gaps_to_nearest(centres: Floats, slices: Ints, times: Floats) -> Floats:
             while below > first and centres[below] > time:
                 below -= 1
             above = min(below + 1, last)
-            gaps[layer, column] = min(abs(time - centres[below]), abs(centres[above] - time))
+            gaps[row, column] = min(abs(time - centres[below]), abs(centres[above] - time))
     return gaps
 
 
-@njit(cache=True)
-def _highest_products(along_length: Floats, along_time: Floats, floors: Floats) -> Floats:
-    """Return (lengths, times): the maximum over layers of the two profiles' product."""
-    highest = np.zeros((along_length.shape[1], along_time.shape[1]))
-    for row in range(highest.shape[0]):
-        for layer in range(len(floors)):
-            height = along_length[layer, row]
-            if height > floors[layer]:
-                for column in range(highest.shape[1]):
-                    product = height * along_time[layer, column]
-                    highest[row, column] = max(highest[row, column], product)
-    return highest
+@jit()
+def _sum_highest_products(
+    along_length: Floats, along_time: Floats, weights: Floats, columns: int
+) -> Floats:
+    """Return (rows, columns): the weighted maximum over layers of the profiles' product, summed.
+
+    `along_length` is (layers, rows, samples). `weights` has a row for each length, and one column
+    or one for each time.
+    """
+    layers, rows, per_row = along_length.shape
+    times = along_time.shape[1]
+    sums, highest, total = np.empty((rows, columns)), np.empty(times), np.empty(times)
+    near, heights = np.zeros(layers + 3, np.uint64), np.zeros(layers + 3)
+    for row in range(rows):
+        total[:] = 0.0
+        for sample in range(per_row):
+            highest[:] = 0.0
+            count = 0
+            for layer in range(layers):
+                near[count], heights[count] = layer, along_length[layer, row, sample]
+                count += heights[count] > 0
+            for spare in range(count, count + 3):
+                near[spare], heights[spare] = 0, 0.0
+            for at in range(0, count, 4):  # Four layers at once spare stores.
+                i, j, k, m = near[at], near[at + 1], near[at + 2], near[at + 3]
+                a, b, c, d = heights[at], heights[at + 1], heights[at + 2], heights[at + 3]
+                for time in range(times):
+                    one = max(a * along_time[i, time], b * along_time[j, time])
+                    other = max(c * along_time[k, time], d * along_time[m, time])
+                    highest[time] = max(max(highest[time], one), other)
+            at = row * per_row + sample
+            if weights.shape[1] > 1:
+                for time in range(times):
+                    total[time] += highest[time] * weights[at, time]
+            else:
+                weight = weights[at, 0]
+                for time in range(times):
+                    total[time] += highest[time] * weight
+        per_column = times // columns
+        for column in range(columns):
+            sums[row, column] = total[column * per_column]
+        for sample in range(1, per_column):
+            for column in range(columns):
+                sums[row, column] += total[column * per_column + sample]
+    return sums

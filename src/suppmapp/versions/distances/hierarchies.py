@@ -8,10 +8,10 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numba import njit
 
 from suppmapp.arrays import Ints
 from suppmapp.errors import LimitError
+from suppmapp.jit import jit
 from suppmapp.representations.subhierarchies import Subhierarchies, pack_hierarchy
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def subhierarchy_distance(a: Subhierarchies, b: Subhierarchies) -> float:
     return float(len(a.starts) + len(b.starts) - 2 * shared)
 
 
-@njit(cache=True)
+@jit()
 def _shared_by_sets(a: _Packed, b: _Packed) -> int:
     """Starts in common under the best pairing of hierarchies of equal width."""
     total = i_end = j_end = 0
@@ -63,7 +63,7 @@ def _shared_by_sets(a: _Packed, b: _Packed) -> int:
         total += _best_pairing(gains)
 
 
-@njit(cache=True)
+@jit()
 def _shared_by_hierarchies(a: _Packed, first: int, b: _Packed, second: int) -> int:
     """Starts in common under the best pairing of rows of equal length."""
     _, a_rows, a_lengths, a_edges, a_starts = a
@@ -87,7 +87,7 @@ def _shared_by_hierarchies(a: _Packed, first: int, b: _Packed, second: int) -> i
         total += _best_pairing(gains)
 
 
-@njit(cache=True)
+@jit()
 def _next_runs(a: Ints, i: int, b: Ints, j: int) -> tuple[int, int, int, int]:
     """Where the next value that both sorted arrays hold begins and ends in each; empty if none.
 
@@ -107,7 +107,7 @@ def _next_runs(a: Ints, i: int, b: Ints, j: int) -> tuple[int, int, int, int]:
     return i, i_end, j, j_end
 
 
-@njit(cache=True)
+@jit()
 def _best_pairing(gains: Ints) -> int:
     """The largest sum of a one-to-one pairing of gains, none negative (the Hungarian method).
 

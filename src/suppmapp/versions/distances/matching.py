@@ -8,9 +8,9 @@ import heapq
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from suppmapp.arrays import Floats, Ints
+from suppmapp.jit import jit
 
 MANHATTAN, EUCLIDEAN, CHEBYSHEV = range(3)
 
@@ -23,7 +23,7 @@ class Graph(NamedTuple):
     costs: Floats
 
 
-@njit(cache=True)
+@jit()
 def list_edges(a: Floats, b: Floats, norm: int, order: float, columns: Ints, costs: Floats) -> Ints:
     """Write the edges between (points, 3) arrays of x, y and toll, and return their `bounds`.
 
@@ -50,7 +50,7 @@ def list_edges(a: Floats, b: Floats, norm: int, order: float, columns: Ints, cos
     return bounds
 
 
-@njit(cache=True)
+@jit()
 def match_rows(graph: Graph, tolls: Floats, column_tolls: Floats, bottleneck: bool) -> Ints:
     """Return each row's edge, or -1, in the matching with the least sum of costs and tolls.
 

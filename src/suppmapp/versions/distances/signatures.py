@@ -4,10 +4,10 @@ import math
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.errors import require
+from suppmapp.jit import jit
 from suppmapp.representations.signature import Signature
 
 Vectors = Literal["spv", "cpv", "both"]
@@ -58,7 +58,7 @@ def pattern_distance(a: Patterns, b: Patterns, *, vectors: Vectors = "both") -> 
     return max(1 - _similarity(a[:], b[:], first, stop), 0.0)
 
 
-@njit(cache=True)
+@jit()
 def _similarity(a: _Arrays, b: _Arrays, first: int, stop: int) -> float:
     """Scales are pooled, so that one with a handful of entries cannot outvote the others."""
     (a_gaps, a_edges, a_counts, a_kinds), (b_gaps, b_edges, b_counts, b_kinds) = a, b
@@ -82,7 +82,7 @@ def _counts(ids: Ints) -> Ints:
     return np.sort(np.bincount(ids)[1:])[::-1]
 
 
-@njit(cache=True)
+@jit()
 def _gaps(ids: Ints) -> Floats:
     """(2, entries): how far back and ahead each entry's ID is next found, or 0 if it is not.
 
@@ -98,7 +98,7 @@ def _gaps(ids: Ints) -> Floats:
     return gaps
 
 
-@njit(cache=True, error_model="numpy")
+@jit(error_model="numpy")
 def _in_order(x: Floats, y: Floats) -> float:
     """The best total likeness of entries paired in order: a soft longest common subsequence.
 
@@ -120,7 +120,7 @@ def _in_order(x: Floats, y: Floats) -> float:
     return float(old[rows])
 
 
-@njit(cache=True, inline="always")
+@jit(inline="always")
 def _likeness(a: float, b: float) -> float:
     share = min(a, b) / max(max(a, b), 1.0)
     return 1.0 if a == b else share

@@ -6,16 +6,16 @@ Every point also has an edge to the *ground*, at the toll that it pays when unma
 """
 
 import numpy as np
-from numba import njit
 
 from suppmapp.arrays import Floats, Ints, as_int64
+from suppmapp.jit import jit
 
 # The rows of a tree. `_WAY` is 1 where a node's flow goes to its parent, and -1 where it comes.
 _PARENT, _DEPTH, _WAY, _FLOW, _CHILD, _NEXT, _PREVIOUS = range(7)
 _SMALLEST_GAIN = 1e-12
 
 
-@njit(cache=True)
+@jit()
 def least_transport(points: Floats, signs: Ints, tolls: Floats, max_edges: int) -> float:
     """Return the cost of moving the points of sign 1 onto those of -1; NaN past `max_edges`.
 
@@ -43,7 +43,7 @@ def least_transport(points: Floats, signs: Ints, tolls: Floats, max_edges: int) 
     return _network_simplex(nodes[:count], supplies, ends, costs)
 
 
-@njit(cache=True)
+@jit()
 def _edges(nodes: Floats, limit: int) -> list[tuple[int, int, float]]:
     edges = []
     for one in range(len(nodes)):
@@ -70,7 +70,7 @@ def _edges(nodes: Floats, limit: int) -> list[tuple[int, int, float]]:
     return edges
 
 
-@njit(cache=True)
+@jit()
 def _network_simplex(nodes: Floats, supplies: Ints, ends: Ints, costs: Floats) -> float:
     """Start with every point tied to the ground, and swap edges into the tree while any gains."""
     ground = len(nodes)
@@ -106,7 +106,7 @@ def _network_simplex(nodes: Floats, supplies: Ints, ends: Ints, costs: Floats) -
     return total
 
 
-@njit(cache=True)
+@jit()
 def _pivot(tree: Ints, lengths: Floats, source: int, target: int, length: float) -> int:
     """Send flow along a new edge until an edge of its cycle is empty. Return the subtree moved."""
     # Of several that empty at once, the last from the top of the cycle leaves. This prevents loops.
@@ -150,7 +150,7 @@ def _pivot(tree: Ints, lengths: Floats, source: int, target: int, length: float)
     return top
 
 
-@njit(cache=True, inline="always")
+@jit(inline="always")
 def _attach(tree: Ints, node: int, parent: int) -> None:
     sibling = tree[_CHILD, parent]
     tree[_PARENT, node], tree[_NEXT, node], tree[_PREVIOUS, node] = parent, sibling, -1
@@ -159,7 +159,7 @@ def _attach(tree: Ints, node: int, parent: int) -> None:
         tree[_PREVIOUS, sibling] = node
 
 
-@njit(cache=True)
+@jit()
 def _reprice(tree: Ints, lengths: Floats, prices: Floats, top: int) -> None:
     node = top
     while True:

@@ -43,10 +43,18 @@ def parse(
 
     A file without headings is taken as one spine of the `default` kind, if that is given.
     """
-    parser = _Parser(readers, path, default)
-    score = parser.read(text)
-    order, remarks = playing_order(score, parser.lists, repeats=repeats, path=path)
+    score, lists = _parsed(text, tuple(readers.items()), path, default)
+    order, remarks = playing_order(score, lists, repeats=repeats, path=path)
     return perform(replace(score, remarks=[*score.remarks, *remarks]), order)
+
+
+@lru_cache(maxsize=1)
+def _parsed(
+    text: str, readers: tuple[tuple[str, TokenReader], ...], path: Path, default: str | None
+) -> tuple[Score, dict[str, ExpansionList]]:
+    """A score is often read twice running, with its repeats played and skipped."""
+    parser = _Parser(dict(readers), path, default)
+    return parser.read(text), parser.lists
 
 
 def written_score(
