@@ -9,7 +9,7 @@ import numpy as np
 
 import suppmapp as s
 from benchmarks.speed.measure import CORPUS, cpu_seconds, peak_megabytes, show
-from suppmapp.pipeline.steps.pieces.pictures import pictures
+from suppmapp.report.piece import pictures
 from suppmapp.representations.harmony import harmony
 
 STEPS = 300, 3000

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from workspaces import ROOT
 
-from suppmapp import InputError
-from suppmapp.pipeline.engine import arrays, keys, tables
+from suppmapp import InputError, spreadsheets
+from suppmapp.pipeline.engine import arrays, keys
 from suppmapp.pipeline.engine.ledger import Ledger
 from suppmapp.pipeline.engine.schedule import Planner, why_stale
 from suppmapp.pipeline.engine.store import store
@@ -73,8 +73,8 @@ def test_files_are_replaced_dropped_or_rescued_but_never_taken():
 
 @given(st.lists(st.text("=+-@'\"a1 ,\n", min_size=1) | st.sampled_from(["NA", "007"]), min_size=1))
 def test_text_survives_a_table_and_is_no_formula(words):
-    Path("t.csv").write_text(tables.to_csv(pd.DataFrame({"piece": words, "x": np.pi})))
-    assert tables.read_csv("t.csv").piece.tolist() == words
+    Path("t.csv").write_text(spreadsheets.to_csv(pd.DataFrame({"piece": words, "x": np.pi})))
+    assert spreadsheets.read_csv("t.csv").piece.tolist() == words
     raw = pd.read_csv("t.csv", dtype=str, keep_default_na=False).piece
     assert not raw.str.startswith(("=", "+", "-", "@")).any()
 
@@ -115,6 +115,7 @@ def test_a_data_file_that_code_names_counts_in_its_key():
 
 
 def test_the_engine_imports_no_music_and_one_file_imports_snakemake():
+    plain = {"suppmapp.errors", "suppmapp.batch", "suppmapp.spreadsheets"}
     for path in (ROOT / "src/suppmapp").rglob("*.py"):
         nodes = ast.walk(ast.parse(path.read_text()))
         modules = {node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)}
@@ -122,4 +123,4 @@ def test_the_engine_imports_no_music_and_one_file_imports_snakemake():
             assert not any(name.startswith("snakemake") for name in modules), path
         if path.parent.name == "engine":
             ours = {name for name in modules if name.startswith("suppmapp")}
-            assert all(".engine" in name for name in ours - {"suppmapp.errors"}), path
+            assert all(".engine" in name for name in ours - plain), path

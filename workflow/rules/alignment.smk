@@ -16,7 +16,7 @@ rule rank_alignment:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.alignment:rank_alignments",
+        call="suppmapp.versions.alignment.shortlist:rank_alignments",
         method=Method("alignment", limit=setting("alignment", "max_distance")),
         ids=sheet("id"),
     run:
@@ -36,7 +36,7 @@ rule alignments:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.alignment:weigh_pairs",
+        call="suppmapp.versions.alignment.shortlist:weigh_pairs",
     run:
         plan.run(output, log)
 
@@ -56,7 +56,7 @@ rule shortlist:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.alignment:shortlist",
+        call="suppmapp.versions.alignment.shortlist:shortlist",
         by_harmony=setting("alignment", "harmony_candidates"),
         by_structure=setting("alignment", "structure_candidates"),
         budget=setting("alignment", "pairs"),
@@ -111,7 +111,7 @@ rule index_harmony:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.rank:index",
+        call="suppmapp.versions.collection:index",
         ids=sheet("id"),
     run:
         plan.run(output, log)
@@ -146,7 +146,7 @@ rule index_fingerprints:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.rank:index",
+        call="suppmapp.versions.collection:index",
         ids=sheet("id"),
     run:
         plan.run(output, log)
@@ -165,7 +165,7 @@ rule rank_structure:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.structure:rank_structure",
+        call="suppmapp.versions.structure:rank_structure",
         method=Method("structure", boundaries="form"),
         depth=ranking_depth(setting("alignment", "structure_candidates")),
         ids=sheet("id"),

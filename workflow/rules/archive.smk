@@ -14,7 +14,7 @@ rule index_windows:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.archive:index_windows",
+        call="suppmapp.versions.archive.collection:index_windows",
     run:
         plan.run(output, log)
 
@@ -32,7 +32,7 @@ rule candidates:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.archive:vote",
+        call="suppmapp.versions.archive.collection:vote",
         most=setting("alignment", "window_candidates"),
     run:
         plan.run(output, log)
@@ -54,7 +54,7 @@ rule overlaps:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.archive:locate_pairs",
+        call="suppmapp.versions.archive.collection:locate_pairs",
         budget=setting("alignment", "pairs"),
     run:
         plan.run(output, log)
@@ -73,7 +73,7 @@ rule passages:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.archive:find_passages",
+        call="suppmapp.versions.archive.collection:find_passages",
         limit=setting("alignment", "max_distance"),
     run:
         plan.run(output, log)
@@ -96,7 +96,7 @@ rule versions:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.versions.works:versions",
+        call="suppmapp.versions.archive.collection:versions",
         ids=sheet("id"),
         wanted=uses("alignment"),
     run:
@@ -115,7 +115,7 @@ rule warps:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.archive:map_pairs",
+        call="suppmapp.versions.archive.collection:map_pairs",
     run:
         plan.run(output, log)
 
@@ -132,7 +132,7 @@ rule time_maps:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.versions.works:time_maps",
+        call="suppmapp.versions.archive.collection:time_maps",
         ids=sheet("id"),
         wanted=if_small(uses("alignment")),
     run:
@@ -153,7 +153,7 @@ rule search:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.search:search",
+        call="suppmapp.versions.archive.across:search",
         options=of_member(1, setting("alignment")),
         most=setting("neighbours"),
         groups="versions_across",
@@ -174,7 +174,7 @@ rule versions_across:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.versions.search:table",
+        call="suppmapp.versions.archive.across:table",
         names=of_member(0, sheet("id")),
         ids=of_member(1, sheet("id")),
         groups="versions_across",

@@ -13,7 +13,7 @@ rule novelty:
     resources:
         **SHARD,
     params:
-        call="suppmapp.pipeline.steps.pieces.novelty:novelty",
+        call="suppmapp.boundaries.novelty:novelty_of",
         shingle=swept("shingle"),
         options=setting("novelty"),
     run:
@@ -48,7 +48,7 @@ rule sections:
     resources:
         **SHARD,
     params:
-        call="suppmapp.pipeline.steps.pieces.form:true_form",
+        call="suppmapp.boundaries.truth:true_form",
         only=sheet("segments"),
     run:
         plan.run(output, log)
@@ -74,7 +74,7 @@ rule boundaries:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.boundaries:boundaries",
+        call="suppmapp.boundaries.tables:boundaries",
         ids=sheet("id"),
         wanted=of_methods("boundaries"),
     run:
@@ -94,7 +94,7 @@ rule boundary_scores:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.boundaries:boundary_scores",
+        call="suppmapp.boundaries.tables:boundary_scores",
         wanted=of_methods("boundaries"),
     run:
         plan.run(output, log)

@@ -54,7 +54,7 @@ rule genre:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.genre:genre",
+        call="suppmapp.genre.tables:genre",
         options=setting("genre"),
         sketched=is_large(),
         ids=sheet("id"),

@@ -15,7 +15,7 @@ rule rank_mapp:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.rank:by_vectors",
+        call="suppmapp.versions.collection:by_vectors",
         method=Method("mapp", boundaries="novelty"),
         distances=function("suppmapp.representations.frobenius:frobenius_distances"),
         depth=ranking_depth(),
@@ -36,7 +36,7 @@ rule index_mapp:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.rank:index",
+        call="suppmapp.versions.collection:index",
         shrink=function("suppmapp.representations.frobenius:sketch"),
         options=setting("mapp"),
         ids=sheet("id"),
@@ -56,7 +56,7 @@ rule rank_se:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.rank:by_pairs",
+        call="suppmapp.versions.collection:by_pairs",
         method=Method("se"),
         distance=function("suppmapp.versions.distances.diagrams:diagram_distance"),
         prepare=function("suppmapp.representations.diagrams:se_diagram"),
@@ -80,7 +80,7 @@ rule rank_snl:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.rank:by_pairs",
+        call="suppmapp.versions.collection:by_pairs",
         method=Method("snl"),
         distance=function("suppmapp.versions.distances.diagrams:diagram_distance"),
         prepare=function("suppmapp.representations.diagrams:snl_points"),
@@ -104,7 +104,7 @@ rule rank_hierarchy:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.rank:by_pairs",
+        call="suppmapp.versions.collection:by_pairs",
         method=Method("hierarchy"),
         distance=function("suppmapp.versions.distances.hierarchies:hierarchy_distance"),
         depth=ranking_depth(),
@@ -125,7 +125,7 @@ rule rank_subhierarchy:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.rank:by_pairs",
+        call="suppmapp.versions.collection:by_pairs",
         method=Method("subhierarchy"),
         distance=function("suppmapp.versions.distances.hierarchies:subhierarchy_distance"),
         prepare=function("suppmapp.representations.subhierarchies:subhierarchies"),
@@ -147,7 +147,7 @@ rule rank_signature:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.rank:by_pairs",
+        call="suppmapp.versions.collection:by_pairs",
         method=Method("signature"),
         distance=function("suppmapp.versions.distances.signatures:pattern_distance"),
         prepare=function("suppmapp.versions.distances.signatures:patterns"),
@@ -169,7 +169,7 @@ rule rank_spv:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.rank:by_pairs",
+        call="suppmapp.versions.collection:by_pairs",
         distance=function("suppmapp.versions.distances.signatures:pattern_distance"),
         prepare=function("suppmapp.versions.distances.signatures:patterns"),
         vectors="spv",
@@ -191,7 +191,7 @@ rule rank_cpv:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.rank:by_pairs",
+        call="suppmapp.versions.collection:by_pairs",
         distance=function("suppmapp.versions.distances.signatures:pattern_distance"),
         prepare=function("suppmapp.versions.distances.signatures:patterns"),
         vectors="cpv",
@@ -212,7 +212,7 @@ rule rank_histogram:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.versions.rank:by_vectors",
+        call="suppmapp.versions.collection:by_vectors",
         method=Method("histogram"),
         vector=function("suppmapp.representations.cosine:histogram"),
         distances=function("suppmapp.representations.cosine:histogram_distances"),

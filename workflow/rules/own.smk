@@ -12,7 +12,7 @@ rule represent:
     resources:
         **SHARD,
     params:
-        call="suppmapp.pipeline.steps.own:represent",
+        call="suppmapp.own_methods:represent",
         code=own("file"),
         file=own("file"),
         keywords=own("parameters", "represent"),
@@ -31,7 +31,7 @@ rule own_boundaries:
     resources:
         **SHARD,
     params:
-        call="suppmapp.pipeline.steps.own:boundaries",
+        call="suppmapp.own_methods:boundaries",
         code=own("file"),
         file=own("file"),
         keywords=own("parameters", "boundaries"),
@@ -51,7 +51,7 @@ rule rank_own:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.own:rank",
+        call="suppmapp.own_methods:rank",
         code=own("file"),
         file=own("file"),
         keywords=own("parameters", "distance"),
@@ -72,7 +72,7 @@ rule rank_matrix:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.pipeline.steps.own:rank_given",
+        call="suppmapp.own_methods:rank_given",
         depth=ranking_depth(),
         ids=sheet("id"),
     run:

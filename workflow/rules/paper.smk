@@ -19,7 +19,7 @@ rule table1:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.paper.table:table1",
+        call="suppmapp.paper.table:table1",
         across=View(("mazurkas",), SWEEP),
     run:
         plan.run(output, log)
@@ -38,7 +38,7 @@ rule figure4:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.paper.figure:figure4",
+        call="suppmapp.paper.figure:figure4",
         across=View(("mazurkas",), SWEEP),
     run:
         plan.run(output, log)
@@ -57,7 +57,7 @@ rule paper_genre:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.paper.genre:genre",
+        call="suppmapp.paper.genre:genre",
         across=View(("mazurkas", "irb"), SWEEP),
         options=setting("genre"),
         ids=sheet("id"),

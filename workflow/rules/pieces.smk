@@ -87,7 +87,7 @@ rule mapp:
     resources:
         **SHARD,
     params:
-        call="suppmapp.pipeline.steps.pieces.mapp:stored_mapp",
+        call="suppmapp.representations.mapp:rounded_mapp",
         options=setting("mapp"),
         wanted=True,
     run:
@@ -106,7 +106,7 @@ rule signatures:
     resources:
         **SHARD,
     params:
-        call="suppmapp.pipeline.steps.pieces.signature:signature_of",
+        call="suppmapp.representations.piece_signature:signature_of",
         code=provided(piece_file("path", mfcc_source), by_suffix(READERS)),
         options=setting("signature"),
     run:

@@ -16,7 +16,7 @@ rule inventory:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.inventory:inventory",
+        call="suppmapp.report.inventory:inventory",
         piece=sheet("id"),
         title=sheet("title"),
         work=sheet("work"),
@@ -43,7 +43,7 @@ rule pictures:
     resources:
         **SHARD,
     params:
-        call="suppmapp.pipeline.steps.pieces.pictures:pictures",
+        call="suppmapp.report.piece:pictures",
         shingle=swept("shingle"),
         options=setting("mapp"),
     run:
@@ -62,9 +62,10 @@ rule report:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.report:report",
+        call="suppmapp.report.collection:report",
         name=collection_name(),
         methods=descriptions(),
+        libraries=libraries(other_tables("report"), reads("pictures")),
         recordings=provided(by_suffix(dict.fromkeys(AUDIO_SUFFIXES, True)), sheet("path")),
         settings=whole_config(),
         setting=setting("main_setting"),
@@ -84,7 +85,7 @@ rule metrics:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.metrics:metrics",
+        call="suppmapp.report.metrics:metrics",
         wanted=True,
     run:
         plan.run(output, log)

@@ -12,7 +12,7 @@ rule neighbours:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.versions.tables:neighbours",
+        call="suppmapp.versions.tables:neighbours",
         most=setting("neighbours"),
         ids=sheet("id"),
         wanted=True,
@@ -31,7 +31,7 @@ rule matches:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.versions.tables:matches",
+        call="suppmapp.versions.tables:matches",
         k=setting("mutual_k"),
         ids=sheet("id"),
         wanted=True,
@@ -55,7 +55,7 @@ rule covers:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.versions.tables:covers",
+        call="suppmapp.versions.tables:covers",
         k=setting("mutual_k"),
         ids=sheet("id"),
         works=sheet("work"),
@@ -76,7 +76,7 @@ rule network:
     resources:
         **TABLE,
     params:
-        call="suppmapp.pipeline.steps.versions.network:network",
+        call="suppmapp.versions.network:network_files",
         ids=sheet("id"),
         wanted=uses("signature"),
     run:

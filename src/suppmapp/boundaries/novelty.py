@@ -8,6 +8,7 @@ from scipy.signal import find_peaks
 from suppmapp.arrays import Floats, Ints
 from suppmapp.errors import require
 from suppmapp.options.boundaries import NoveltyOptions
+from suppmapp.piece import Piece
 from suppmapp.representations.diagrams import SnlDiagram
 from suppmapp.representations.mapp import mapp
 
@@ -68,3 +69,9 @@ def _unrepeated(starts: Ints, lengths: Ints, steps: int) -> Ints:
     opened, closed = (np.bincount(at, minlength=steps + 1) for at in (starts, starts + lengths))
     bare = np.cumsum(opened - closed)[:steps] == 0
     return np.flatnonzero(np.diff(bare, prepend=False, append=False)).reshape(-1, 2)
+
+
+def novelty_of(
+    diagram: SnlDiagram, piece: Piece, *, shingle: int, options: NoveltyOptions
+) -> Novelty:
+    return novel_segments(diagram, shingle=shingle, steps=piece.steps, options=options)

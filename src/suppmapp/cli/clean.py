@@ -16,7 +16,7 @@ _NAMED_IN_A_FOLDER = 3
 def clean_results(*, everything: bool, ask: bool) -> None:
     graph = open_graph()
     with lock():
-        files = unwanted(graph.ledger, () if everything else graph.everything(with_views=True))
+        files = unwanted(graph.ledger, () if everything else graph.everything(with_paper=True))
         if not files:
             say("There is nothing to remove.")
             return

@@ -151,7 +151,7 @@ def _read(entry: Entry, built: Built, advance: Callable[[], None]) -> Piece | st
 
 
 def _write_table(path: Path, answers: list[_Answer]) -> None:
-    from suppmapp.pipeline.engine.tables import to_csv  # pandas is slow to import
+    from suppmapp.spreadsheets import to_csv  # pandas is slow to import
     from suppmapp.versions.archive.rows import HIT_COLUMNS
     from suppmapp.versions.archive.tables import hit_table
 

@@ -1,7 +1,7 @@
 """The tasks of the workspace in the current folder: all that are wanted, or one by its path."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -10,13 +10,19 @@ from suppmapp.errors import InputError
 from suppmapp.pipeline.engine.files import read_header
 from suppmapp.pipeline.engine.keys import Recipes
 from suppmapp.pipeline.engine.ledger import Ledger
-from suppmapp.pipeline.engine.task import Task, receipt_folder, with_inputs
+from suppmapp.pipeline.engine.task import Task, with_inputs
 from suppmapp.pipeline.places import Collection, Place
-from suppmapp.pipeline.stages import Method, Stage, View, named_setting
-from suppmapp.pipeline.workspace.collections import DATA, Producers, collection_names, entries_of
+from suppmapp.pipeline.stages import Method, Stage, View, named_setting, paper_collections
+from suppmapp.pipeline.workspace.collections import (
+    DATA,
+    PAPER,
+    Producers,
+    collection_names,
+    entries_of,
+)
 from suppmapp.pipeline.workspace.config import CONFIG_FILE, Config
-from suppmapp.pipeline.workspace.demo import DEMO
 from suppmapp.pipeline.workspace.methods import own_methods
+from suppmapp.reading.collection.demo import DEMO
 
 
 class Graph:
@@ -33,12 +39,11 @@ class Graph:
         self._producers = producers
         self.present = sorted({*collection_names(), *producers.collections})
         self.names = self.present or [DEMO]
-        self.collection, self._view = cache(self._collection), cache(self._make_view)
-        self._positions = cache(_positions)
-        self._views = [stage for stage in stages.values() if stage.across]
-        viewed = {name for one in self._views if one.across for name in one.across.collections}
+        self.collection = cache(self._collection)
+        self._views = {one.name: one.across for one in stages.values() if one.across}
+        self._of_paper = paper_collections(stages.values())
         for name in config.named_collections:
-            if name not in (*self.names, DEMO, *viewed):
+            if name not in (*self.names, DEMO, *self._of_paper):
                 cause = f"names the collection {name!r}, which is not in data/"
                 raise InputError(cause, CONFIG_FILE)
 
@@ -47,10 +52,8 @@ class Graph:
 
     def methods(self, collection: Collection) -> list[Method]:
         """Those in the config, without any that has no matrix for this collection."""
-        found = [
-            one for name in collection.settings.methods for one in self.named(name, collection)
-        ]
-        return [one for one in found if not one.file.endswith("/") or self.matrix(one, collection)]
+        named = (self.named(name, collection) for name in collection.settings.methods)
+        return [one for found in named for one in found if self._applies(one, collection)]
 
     def named(self, name: str, collection: Collection) -> list[Method]:
         """One method, or one for each combination of a user's parameters."""
@@ -76,29 +79,25 @@ class Graph:
                 yield from ((there, stage.name) for there in place.sweep(stage.name))
         for stage in self.stages.values():
             for names in getattr(self.config.run, stage.groups) if stage.groups else ():
-                if self._can_view(names):
-                    yield self.place(self._view("+".join(names), View(names))), stage.name
+                if self._has(names):
+                    yield self.place(self.collection("+".join(names))), stage.name
 
-    def everything(self, *, with_views: bool) -> dict[str, Task]:
+    def everything(self, *, with_paper: bool) -> dict[str, Task]:
         """The tasks of the default target, by path."""
-        nowhere = self.place(Collection("", [], self.config.common))
-        fixed = [one.name for one in self.stages.values() if not one.has("collection")]
-        goals = [nowhere.get(rule) for rule in fixed if self.stages[rule].wanted]
+        fixed = [one for one in self.stages.values() if one.wanted and not one.has("collection")]
+        goals = [self.place(self.collection("")).get(one.name) for one in fixed]
         for place, rule in self.goals():
             made = place.listed(place.get(rule))
             goals += filter(None, made) if isinstance(made, list) else [made]
         # Once asked for, the paper's results are kept up to date like any others.
-        if with_views and any(os.path.exists(one.path) for one in self._views):
-            goals += self.of_views()
+        if with_paper and any(os.path.exists(self.stages[rule].path) for rule in self._views):
+            goals += self.paper().values()
         return with_inputs(goals)
 
-    def of_views(self) -> list[Task]:
-        """The tasks of the rules with a fixed folder, as far as their collections are there."""
-        return [
-            self.place(self._view(stage.path.split("/")[1], stage.across)).get(stage.name)
-            for stage in self._views
-            if stage.across and self._can_view(stage.across.collections)
-        ]
+    def paper(self) -> dict[str, Task]:
+        """The tasks of `snakemake paper`, as far as their collections are there."""
+        views = ((rule, view) for rule, view in self._views.items() if self._has(view.collections))
+        return with_inputs([self.place(self.collection(PAPER, of)).get(rule) for rule, of in views])
 
     def task_for(self, path: str) -> Task | None:
         """The task that writes a path under `results/`, at whatever setting the path names."""
@@ -108,57 +107,54 @@ class Graph:
         return None
 
     def is_absent(self, path: str) -> bool:
-        """Whether a result is of a collection, or of a user's method, that is not here."""
-        for stage in self.stages.values():
-            if (found := stage.match(path)) is not None:
-                name, method = found.get("collection", ""), found.get("method", "")
-                if stage.across or any(name == one.path.split("/")[1] for one in self._views):
-                    return not self.task_for(path)
-                if name and name not in self.names and not self._can_view(name.split("+")):
-                    return True
-                if method and read_header(path).get("stage") == stage.name:
-                    is_code = os.path.exists(f"methods/{method.partition('@')[0]}.py")
-                    return not (is_code or self.task_for(path))
-        return False
+        """Whether a result that no task writes is of a collection or a method that is not here."""
+        folder = path.split("/")[1]
+        members = self._of_paper if folder == PAPER else folder.split("+")
+        if folder not in self.names and not self._has(members):
+            return True
+        stage = self.stages.get(read_header(path).get("stage", ""))
+        method = ((stage and stage.match(path)) or {}).get("method")
+        return method is not None and not os.path.exists(f"methods/{method.partition('@')[0]}.py")
 
     def _at(self, stage: Stage, wildcards: dict[str, str], path: str) -> Task | None:
         name = wildcards.get("collection", "")
-        if name in (*self.names, DEMO):
-            collection = self.collection(name)
-        elif stage.groups and self._can_view(names := tuple(name.split("+"))):
-            collection = self._view(name, View(names))
-        elif name or stage.across:
-            tasks = with_inputs(self.of_views()).values() if "+" not in name else []
-            ours = (one for one in tasks if one.recipe.rule == stage.name and one.recipe.files)
-            return next((one for one in ours if path.startswith(_folder(one))), None)
-        else:
-            collection = Collection("", [], self.config.common)
-        place = self.place(collection)
+        if name == PAPER or stage.across:
+            return self.paper().get(stage.path.replace("{collection}", PAPER))
+        is_group = stage.groups and self._has(name.split("+"))
+        if not (is_group or name in (*self.names, DEMO, "")):
+            return None
+        place = self.place(self.collection(name))
         if "setting" in wildcards:
             place = replace(place, setting=named_setting(wildcards["setting"]))
         if label := wildcards.get("method"):
-            methods = own_methods(label, collection.settings.own, None, self._producers)
+            methods = own_methods(label, place.collection.settings.own, None, self._producers)
             method = next((one for one in methods if one.name == label), None)
             if not method or stage.name not in (method.ranking, method.boundaries, method.features):
                 return None
-            if method.file.endswith("/") and not self.matrix(method, collection):
+            if not self._applies(method, place.collection):
                 return None
             place = replace(place, method=method)
         made: Any = place.get(stage.name)
         if "piece" in wildcards:
-            position = self._positions(collection).get(wildcards["piece"])
+            position = place.collection.positions.get(wildcards["piece"])
             made = None if position is None else made(position)
         tasks = made if isinstance(made, list) else [made]
         return next((one for one in tasks if one and (stage.files or one.path == path)), None)
 
-    def _can_view(self, names: Sequence[str]) -> bool:
+    def _applies(self, method: Method, collection: Collection) -> bool:
+        return not method.file.endswith("/") or bool(self.matrix(method, collection))
+
+    def _has(self, names: Iterable[str]) -> bool:
         return set(names) <= set(self.names)
 
-    def _collection(self, name: str) -> Collection:
-        self._producers.wait_for(f"{DATA}/{name}")
-        return Collection(name, entries_of(name, self.present), self.config.of(name))
-
-    def _make_view(self, name: str, view: View) -> Collection:
+    def _collection(self, name: str, view: View | None = None) -> Collection:
+        """A folder in `data/`, a view of some, a group such as `a+b`, or for "" no pieces."""
+        if not name:
+            return Collection("", [], self.config.common)
+        if name in (*self.names, DEMO):
+            self._producers.wait_for(f"{DATA}/{name}")
+            return Collection(name, entries_of(name, self.present), self.config.of(name))
+        view = view or View(tuple(name.split("+")))
         members = [*map(self.collection, view.collections)]
         entries = [
             replace(entry, id=f"{member.name}/{entry.id}") if len(members) > 1 else entry
@@ -167,11 +163,3 @@ class Graph:
         ]
         settings = members[0].settings.model_copy(update=dict(view.settings))
         return Collection(name, entries, settings, members)
-
-
-def _positions(collection: Collection) -> dict[str, int]:
-    return {entry.id: position for position, entry in enumerate(collection.entries)}
-
-
-def _folder(task: Task) -> str:
-    return f"{receipt_folder(task.path)}/"

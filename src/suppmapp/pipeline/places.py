@@ -4,11 +4,12 @@ import json
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
+from suppmapp.options.runs import Setting
 from suppmapp.pipeline.engine.task import Function, Recipe, Task, digest, key_of
-from suppmapp.pipeline.stages import Method, Setting, Stage, setting_name
+from suppmapp.pipeline.stages import Method, Stage, setting_name
 from suppmapp.pipeline.workspace.config import Settings
 from suppmapp.reading.collection.entries import Entry
 
@@ -52,6 +53,10 @@ class Collection:
     @property
     def is_large(self) -> bool:
         return len(self.entries) - self.guests > LARGE_COLLECTION
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {entry.id: position for position, entry in enumerate(self.entries)}
 
 
 @dataclass(frozen=True)

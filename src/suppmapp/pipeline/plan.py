@@ -23,7 +23,7 @@ from suppmapp.pipeline.engine.task import JOBS, SCRATCH, Task, with_inputs
 from suppmapp.pipeline.graph import Graph
 from suppmapp.pipeline.outcome import Outcome, planning
 from suppmapp.pipeline.snakemake import Host, logger
-from suppmapp.pipeline.stages import Stage, claimed
+from suppmapp.pipeline.stages import Stage, claimed, paper_collections
 from suppmapp.pipeline.workspace import summary
 from suppmapp.pipeline.workspace.clean import out_of_date
 from suppmapp.pipeline.workspace.collections import DATA, Producers
@@ -78,7 +78,7 @@ class Plan:
 
     def everything(self, _wildcards: Any) -> list[str]:
         with planning():
-            self._wanted = self._graph.everything(with_views=not self._host.overrides)
+            self._wanted = self._graph.everything(with_paper=not self._host.overrides)
             self.outcome.summary = lambda: summary.of_collections(self._graph.names, self._wanted)
             stale, unwanted = self._request(self._wanted.values()), self._out_of_date()
             if unwanted and not self._host.only_draws:
@@ -87,11 +87,12 @@ class Plan:
 
     def paper(self, _wildcards: Any) -> list[str]:
         with planning():
-            if not all((DATA / name / "pieces.csv").exists() for name in self._downloads()):
+            names = paper_collections(self.stages.values())
+            if not all((DATA / name / "pieces.csv").exists() for name in names):
                 self._ledger.save()  # this takes the lock, before anything is fetched
                 self._checkpoints.fetch.get(job=self._name)
             self.outcome.summary = summary.of_paper
-            return self._finishing(self._request(with_inputs(self._graph.of_views()).values()))
+            return self._finishing(self._request(self._graph.paper().values()))
 
     def result(self, wildcards: Any) -> list[str]:
         path = f"results/{wildcards.path}"
@@ -128,7 +129,7 @@ class Plan:
     def fetch(self) -> None:
         from suppmapp.pipeline.workspace.downloads import fetch  # pooch is slow to import
 
-        for position, name in enumerate(self._downloads()):
+        for position, name in enumerate(paper_collections(self.stages.values())):
             try:
                 fetch(name, self._config.run.mirrors.get(name))
             except SuppmappError as error:
@@ -250,10 +251,6 @@ class Plan:
         if self._host.overrides:
             graphs.append(Graph(self.stages, Config(self._file_values), self._ledger))
         return out_of_date(self._wanted.keys() | self._planner.seen, graphs)
-
-    def _downloads(self) -> list[str]:
-        views = [stage.across for stage in self.stages.values() if stage.across]
-        return [*dict.fromkeys(name for view in views for name in view.collections)]
 
     def _markers(self, jobs: dict[str, str]) -> list[str]:
         return [marker(self._kinds[rule], name) for name, rule in jobs.items()]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-Setting = tuple[int, float]  # shingle and threshold
+from suppmapp.options.runs import Setting
 
 _WILDCARDS = {
     "collection": "[^/]+",
@@ -43,15 +43,6 @@ class Method:
     parameters: Mapping[str, Any] = field(default_factory=dict)
 
 
-class Run(NamedTuple):
-    """A method at one of its settings. Only pieces within `limit` of each other can match."""
-
-    method: str
-    shingle: int | None
-    threshold: float | None
-    limit: float | None
-
-
 @dataclass(frozen=True)
 class View:
     """Some collections taken as one, with settings on top of the first one's."""
@@ -75,7 +66,7 @@ class Stage:
         only: Which pieces it applies to.
         optional: Whether the run goes on if the function refuses its input.
         groups: A config key with lists of collections. It is made for each, into `results/a+b/`.
-        across: The collections that a rule with a fixed folder reads.
+        across: The collections that a rule of `snakemake paper` reads.
     """
 
     name: str
@@ -127,6 +118,10 @@ def claimed(stages: Iterable[Stage]) -> str:
         below = r"/.+\.npz" if rest[-1:] != ["*"] else "/.+"
         ends[bool(rest)].add(name + below if len(rest) > 1 else name)
     return f"{'|'.join(sorted(ends[False]))}|[^/]+/(?:{'|'.join(sorted(ends[True]))})"
+
+
+def paper_collections(stages: Iterable[Stage]) -> list[str]:
+    return [*dict.fromkeys(n for one in stages if one.across for n in one.across.collections)]
 
 
 def setting_name(setting: Setting) -> str:

@@ -26,7 +26,7 @@ def load(path: str | PathLike[str]) -> Any:
     dict of arrays.
     """
     if os.fspath(path).endswith(".csv") and os.path.isfile(path):
-        from suppmapp.pipeline.engine.tables import read_csv  # pandas is slow to import
+        from suppmapp.spreadsheets import read_csv  # pandas is slow to import
 
         return read_csv(path)
     provenance(path)

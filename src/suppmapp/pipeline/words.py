@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from suppmapp.errors import InputError
-from suppmapp.pipeline.engine.task import Function, Source, Task
+from suppmapp.options.runs import Run
+from suppmapp.pipeline.engine.task import Function, Source, Task, leaves
 from suppmapp.pipeline.places import LARGE_DEPTH, Column, Given, Place
-from suppmapp.pipeline.stages import Run
 
 
 class _Word:
@@ -189,6 +189,13 @@ def other_tables(place: Place, but: str) -> dict[str, Task]:
     """The tables that the default target makes for this collection."""
     stages = place.graph.wanted(place)
     return {one.name: place.get(one.name) for one in stages if one.files and one.name != but}
+
+
+@_Word
+def libraries(place: Place, *inputs: Any) -> dict[str, str]:
+    """The version of each library that these inputs were made with."""
+    tasks = leaves([one(0) if callable(one) else one for one in map(place.value, inputs)])
+    return {name: at for one in tasks for name, at in one.recipe.provenance["versions"].items()}
 
 
 @_Word

@@ -8,6 +8,7 @@ from suppmapp.arrays import Floats
 from suppmapp.errors import LimitError
 from suppmapp.options.mapp import MappOptions
 from suppmapp.representations.diagrams import SnlDiagram
+from suppmapp.representations.frobenius import quantise
 from suppmapp.representations.supp import Supp
 
 MAX_SAMPLES = 500_000_000
@@ -54,3 +55,8 @@ def mapp(diagram: SnlDiagram, *, options: MappOptions = MappOptions()) -> Floats
 
 def _midpoints(low: float, high: float, count: int) -> Floats:
     return low + (np.arange(count) + 0.5) * ((high - low) / count)
+
+
+def rounded_mapp(diagram: SnlDiagram, *, options: MappOptions) -> Floats:
+    """MaPP as it is stored and compared."""
+    return quantise(mapp(diagram, options=options))

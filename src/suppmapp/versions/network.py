@@ -1,16 +1,18 @@
 """The poster's directed network: each piece points to its nearest by SPV and by CPV."""
 
+import io
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Literal
+from dataclasses import asdict, astuple, dataclass, fields
+from typing import Any, Literal
 
+import networkx
 import numpy as np
+from pandas import DataFrame
 
 from suppmapp.arrays import Bools, Floats
+from suppmapp.batch import Stored
 from suppmapp.errors import require
-
-if TYPE_CHECKING:
-    import networkx
+from suppmapp.versions.collection import ranking_of
 
 
 @dataclass(frozen=True)
@@ -49,14 +51,19 @@ def network_edges(spv: Floats, cpv: Floats, names: Sequence[str], *, k: int = 1)
 
 def network_graph(edges: Sequence[Edge], names: Sequence[str]) -> "networkx.DiGraph[str]":
     """Return the network with every piece as a node, ready for `networkx.write_graphml`."""
-    import networkx  # slow to load, and the table of edges does without it
-
     graph: networkx.DiGraph[str] = networkx.DiGraph()
     graph.add_nodes_from(names)
     for edge in edges:
         attributes = asdict(edge)
         graph.add_edge(attributes.pop("piece"), attributes.pop("neighbour"), **attributes)
     return graph
+
+
+def network_files(spv: Stored, cpv: Stored, *, ids: list[str]) -> dict[str, Any]:
+    edges = network_edges(ranking_of(spv).to_matrix(), ranking_of(cpv).to_matrix(), ids)
+    networkx.write_graphml_xml(network_graph(edges, ids), graphml := io.BytesIO())
+    table = DataFrame(map(astuple, edges), columns=[field.name for field in fields(Edge)])
+    return {"network.csv": table, "network.graphml": graphml.getvalue()}
 
 
 def _nearest(distances: Floats, own: int, k: int) -> Bools:

@@ -3,17 +3,21 @@
 No note of one piece is ever compared with a note of the other.
 """
 
+from functools import cache
+from itertools import product
 from math import exp
 from typing import NamedTuple
 
 import numpy as np
 
 from suppmapp.arrays import Floats, Ints
+from suppmapp.batch import Batch, Stored
 from suppmapp.piece import PieceLike, features_of
 from suppmapp.representations.fingerprint import fingerprint, fingerprint_distances
 from suppmapp.versions.alignment.features import Prepared, prepare, resample
 from suppmapp.versions.alignment.lines import blurred
 from suppmapp.versions.alignment.paths import Costs, best_passages, next_cosine, pool
+from suppmapp.versions.collection import ranked
 
 # A cell is a second of a recording. Each is described by its cosines with the cells this near.
 CELL_PULSES = 2
@@ -73,6 +77,31 @@ def structure_distance(a: PieceLike, b: PieceLike) -> float:
     return float(fingerprint_distances(*prints).item()) * echo_factor(
         echoes(prepare(a)), echoes(prepare(b))
     )
+
+
+def rank_structure(
+    pieces: Batch,
+    index: Stored,
+    *,
+    ids: list[str],
+    earlier: Stored | None,
+    depth: int | None = None,
+) -> Stored:
+    """Rank a collection, from its `Prepared` pieces and the index of its fingerprints."""
+    is_aligned = len(pieces) <= MAX_ALIGNED
+    described = cache(lambda place: echoes(pieces[place]))
+    factor = cache(lambda one, other: echo_factor(described(one), described(other)))
+
+    def between(rows: Ints, columns: Ints) -> Floats:
+        distances = fingerprint_distances(index["vectors"][rows], index["vectors"][columns])
+        if not is_aligned:
+            return distances
+        factors = [factor(*sorted(pair)) for pair in product(rows.tolist(), columns.tolist())]
+        return distances * np.reshape(factors, distances.shape)
+
+    both = zip(pieces.keys, index["keys"], strict=True)
+    keys = [f"{one} {other} {is_aligned}" for one, other in both]
+    return ranked(keys, between, index["usable"], ids, depth, earlier)
 
 
 def _near_cosines(voice: Ints, count: int) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from suppmapp.pipeline.engine.files import write_atomically
-from suppmapp.pipeline.engine.task import SCRATCH, Task, digest
+from suppmapp.pipeline.engine.task import SCRATCH, Listed, Task, digest
 
 _FOLDER = f"{SCRATCH}/failures"
 
@@ -20,21 +20,33 @@ class Failure:
     item: str = ""
 
 
-def _record(task: Task) -> str:
-    return f"{_FOLDER}/{digest(task.path + task.key)}.json"
+def _record(path: str, key: str) -> str:
+    return f"{_FOLDER}/{digest(path + key)}.json"
+
+
+def _read(record: str) -> Failure | None:
+    return Failure(**json.loads(Path(record).read_bytes())) if os.path.exists(record) else None
 
 
 def failure_of(task: Task) -> Failure | None:
-    path = _record(task)
-    return Failure(**json.loads(Path(path).read_bytes())) if os.path.exists(path) else None
+    return _read(_record(task.path, task.key))
+
+
+def any_failures() -> bool:
+    return any(Path(_FOLDER).glob("*.json"))
+
+
+def failures_in(listed: Listed) -> dict[int, Failure]:
+    records = map(_record, listed.paths, listed.keys) if any_failures() else ()
+    return {place: failure for place, failure in enumerate(map(_read, records)) if failure}
 
 
 def record_failure(task: Task, failure: Failure) -> None:
-    write_atomically(_record(task), json.dumps(asdict(failure)).encode())
+    write_atomically(_record(task.path, task.key), json.dumps(asdict(failure)).encode())
 
 
 def forget_failure(task: Task) -> None:
-    Path(_record(task)).unlink(missing_ok=True)
+    Path(_record(task.path, task.key)).unlink(missing_ok=True)
 
 
 def forget_fatal_failures() -> None:

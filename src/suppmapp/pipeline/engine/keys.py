@@ -42,7 +42,7 @@ class Recipes:
         """`code` is a module, or the path of a user's file, that the function loads by name."""
         called = [one.name for one in (function, *parameters.values()) if isinstance(one, Function)]
         modules = [name.partition(":")[0] for name in called]
-        modules.append(f"{__package__}.{'tables' if files else 'arrays'}")
+        modules.append(f"{_PACKAGE}.spreadsheets" if files else f"{__package__}.arrays")
         pending = [(_SOURCES, module) for module in modules]
         if code:
             folder, name = os.path.split(code.removesuffix(".py"))

@@ -37,7 +37,7 @@ def store(task: Task, value: Any) -> None:
 
 def _as_bytes(content: Any) -> bytes:
     if not isinstance(content, str | bytes):
-        from suppmapp.pipeline.engine.tables import to_csv  # pandas is slow to import
+        from suppmapp.spreadsheets import to_csv  # pandas is slow to import
 
         content = to_csv(content)
     return content.encode() if isinstance(content, str) else content

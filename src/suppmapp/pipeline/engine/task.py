@@ -57,16 +57,24 @@ class Source:
 
 
 @dataclass(slots=True, eq=False)
+class Listed:
+    """A list of tasks as a worker gets it. Both lists have "" where there is no task."""
+
+    paths: list[str]
+    keys: list[str]
+    folder: str
+
+
+@dataclass(slots=True, eq=False)
 class Task:
     """The making of `path`.
 
     Attributes:
         inputs: The function's arguments, by position or keyword: sources and tasks, alone or in
-            lists and dicts.
+            lists and dicts. `inputs.py` turns them into values.
         facts: Keywords with an entry for each item. Unlike parameters, they may change without
-            spoiling what `reuse` has kept.
-        item: The one item that the task is about, if any. Its function then gets its inputs'
-            results, and otherwise the tasks, to load as it needs them.
+            spoiling what it stored earlier.
+        item: The one item that the task is about, if any.
         tolerant: Whether the run may go on if the task's input is refused.
         forced: Whether earlier results must not be reused.
         root: A prefix for `path`, for a result that is not to be kept.
@@ -128,7 +136,11 @@ def with_inputs(goals: list[Task]) -> dict[str, Task]:
 
 def _cut(given: Any) -> Any:
     if isinstance(given, Task):
-        return Task(given.recipe, given.path, given.key, {}, item=given.item)
+        return Task(given.recipe, given.root + given.path, given.key, {}, item=given.item)
     if isinstance(given, dict):
         return {name: _cut(one) for name, one in given.items()}
-    return [_cut(one) for one in given] if isinstance(given, list) else given
+    if not isinstance(given, list):
+        return given
+    folder = next((one.path.removesuffix(f"{one.item}.npz") for one in given if one), "")
+    paths = [one.root + one.path if one else "" for one in given]
+    return Listed(paths, [one.key if one else "" for one in given], folder)

@@ -1,6 +1,7 @@
 """Carrying out tasks. As a program, this is a worker that is sent one job per line."""
 
 import gc
+import inspect
 import json
 import marshal
 import os
@@ -13,32 +14,37 @@ import time
 import traceback
 import zipfile
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from isal import isal_zlib
 
 from suppmapp.errors import InputError, MethodError, SuppmappError
-from suppmapp.pipeline.engine import arrays
-from suppmapp.pipeline.engine.failures import Failure, failure_of, record_failure
+from suppmapp.pipeline.engine.failures import (
+    Failure,
+    any_failures,
+    failure_of,
+    failures_in,
+    record_failure,
+)
 from suppmapp.pipeline.engine.files import digest_if_there, write_atomically
+from suppmapp.pipeline.engine.inputs import argument, earlier
 from suppmapp.pipeline.engine.ledger import Entries, stamp
-from suppmapp.pipeline.engine.reuse import running
 from suppmapp.pipeline.engine.store import store
-from suppmapp.pipeline.engine.task import Function, Source, Task
+from suppmapp.pipeline.engine.task import Function, Listed, Source, Task, leaves
 
 _SECONDS_BETWEEN_REPORTS = 0.5
-_resolve = cache(pkgutil.resolve_name)
+_resolve, _signature = cache(pkgutil.resolve_name), cache(inspect.signature)
 
 
 def run_job(job_file: str, marker: str, advance: Callable[[int], None]) -> None:
     """Run a job's tasks. The marker tells the next run's ledger what they wrote."""
     written: Entries = {}
-    unreported, reported_at = 0, time.monotonic()
+    unreported, reported_at, may_inherit = 0, time.monotonic(), any_failures()
     for task in pickle.loads(Path(job_file).read_bytes()).tasks:
         began = time.monotonic()
-        if failure := _inherited_failure(task) or _attempt(task):
+        if failure := (may_inherit and _inherited_failure(task)) or _attempt(task):
             record_failure(task, failure)
         else:
             written[task.path] = stamp(task.path), task.key
@@ -52,28 +58,21 @@ def run_job(job_file: str, marker: str, advance: Callable[[int], None]) -> None:
 
 
 def compute(task: Task) -> Any:
-    keywords = {name: _argument(task, one) for name, one in task.inputs.items()}
+    """Call a detached task's function."""
+    function = _resolve(task.recipe.function.name)
+    keywords = {name: argument(task, one) for name, one in task.inputs.items()}
     positional = [keywords.pop(name) for name in task.inputs if isinstance(name, int)]
     for name, value in task.recipe.parameters.items():
         keywords[name] = _resolve(value.name) if isinstance(value, Function) else value
-    running.set(task)
-    return _resolve(task.recipe.function.name)(*positional, **keywords, **task.facts)
-
-
-def _argument(task: Task, given: Any) -> Any:
-    if isinstance(given, Source):
-        return Path(given.path)
-    return _load(given.root + given.path, given.key) if task.item else given
-
-
-@lru_cache(maxsize=1)
-def _load(path: str, key: str) -> Any:
-    """An item's settings run one after another, and all start from the same result."""
-    return arrays.load(path, key)
+    if not task.item and "earlier" in _signature(function).parameters:
+        keywords["earlier"] = earlier(task)
+    return function(*positional, **keywords, **task.facts)
 
 
 def _inherited_failure(task: Task) -> Failure | None:
     failures = [failure for one in task.upstream() if (failure := failure_of(one))]
+    for listed in (one for one in leaves(task.inputs) if isinstance(one, Listed)):
+        failures += failures_in(listed).values()
     fatal = [failure for failure in failures if not failure.tolerated]
     return next(iter(fatal or (failures if task.item else [])), None)
 

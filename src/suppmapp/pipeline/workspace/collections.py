@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from suppmapp.errors import InputError
-from suppmapp.pipeline.workspace.demo import DEMO, demo_entries
+from suppmapp.reading.collection.demo import DEMO, demo_entries
 from suppmapp.reading.collection.entries import Entry, list_entries
 from suppmapp.reading.collection.links import refuse_dangling, refuse_foreign_name
 from suppmapp.reading.formats import READERS
 
 DATA = Path("data")
-_RESERVED = ("paper", "provenance")
+PAPER = "paper"  # where the rules with `across` write
+_RESERVED = (PAPER, "provenance")
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ from suppmapp.options.genre import GenreOptions
 from suppmapp.options.mapp import MappOptions
 from suppmapp.options.reading import ReadingOptions
 from suppmapp.options.repeats import SHINGLE, THRESHOLD
+from suppmapp.options.runs import Setting
 from suppmapp.options.signature import SignatureOptions
 from suppmapp.options.snl import SnlOptions
-from suppmapp.pipeline.stages import Setting
 
 CONFIG_FILE = "config.yaml"
 

@@ -5,13 +5,14 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from suppmapp.errors import InputError, SuppmappError
-from suppmapp.pipeline.engine.reuse import load
+from suppmapp.pipeline.engine import arrays
 from suppmapp.pipeline.engine.schedule import Planner, why_stale
 from suppmapp.pipeline.engine.store import store
 from suppmapp.pipeline.engine.task import Task
@@ -51,7 +52,7 @@ class Built:
     @contextmanager
     def archive(self) -> Iterator[tuple["Archive", list[str], Callable[[int], Any]]]:
         """Yield what method `alignment` searches, the ids, and a way to load a piece by place."""
-        from suppmapp.pipeline.steps.versions.search import archive_of  # Numba is slow to import
+        from suppmapp.versions.archive.across import archive_of  # Numba is slow to import
 
         place = self._with_guests([])
         _stale(place.get(self.method.ranking), Planner(self._graph.ledger))
@@ -61,16 +62,16 @@ class Built:
                 made(place.get(rule)) for rule in ("index_windows", "index_harmony")
             )
             found = archive_of(
-                lambda at: made(prepared(at)), windows, harmony, self.settings.alignment
+                cache(lambda at: made(prepared(at))), windows, harmony, self.settings.alignment
             )
             ids = [entry.id for entry in place.collection.entries]
-            yield found, ids, lambda at: load(made(pieces(at)))
+            yield found, ids, lambda at: made(pieces(at))
 
     def nearest(self, query: Entry) -> list[tuple[float, str]]:
         """Return the distance and id of the neighbours, nearest first; none for an empty piece."""
         place = self._with_guests([replace(query, id=os.urandom(8).hex())])
         with _making(self._graph) as made:
-            found = load(made(place.get(self.method.ranking)))
+            found = made(place.get(self.method.ranking))
         neighbours, distances = found["neighbours"][-1], found["distances"][-1]
         ids = found["ids"][neighbours[neighbours >= 0]]
         return list(zip(distances.tolist(), ids.tolist(), strict=False))
@@ -98,15 +99,15 @@ def _stale(goal: Task, planner: Planner) -> list[Task]:
 
 
 @contextmanager
-def _making(graph: Graph) -> Iterator[Callable[[Task], Task]]:
-    """Yield what readies a task for loading. What it has to compute goes to a temporary folder."""
+def _making(graph: Graph) -> Iterator[Callable[[Task], Any]]:
+    """Yield what gives a task's result. What it has to compute goes to a temporary folder."""
     planner = Planner(graph.ledger)
 
-    def made(goal: Task) -> Task:
+    def made(goal: Task) -> Any:
         for task in _stale(goal, planner):
             task.root = f"{folder}/"
-            store(task, compute(task))
-        return goal
+            store(task, compute(task.detached()))
+        return arrays.load(goal.root + goal.path, goal.key)
 
     with tempfile.TemporaryDirectory() as folder:
         yield made

@@ -9,7 +9,7 @@ from suppmapp.pipeline.workspace.clean import out_of_date
 
 def status(graph: Graph) -> list[str]:
     """Return a line for each piece or report that a plain `snakemake` would make or remove."""
-    wanted = graph.everything(with_views=True)
+    wanted = graph.everything(with_paper=True)
     reasons: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
     for task in Planner(graph.ledger).stale(wanted.values()):
         subject = f"{task.path.split('/')[1]}/{task.item}" if task.item else task.output

@@ -12,13 +12,12 @@ from typing import Any
 
 import numpy as np
 
+from suppmapp.batch import Batch, Stored
 from suppmapp.errors import MethodError
 from suppmapp.piece import Boundaries, Piece
-from suppmapp.pipeline.engine.reuse import item_keys, load
-from suppmapp.pipeline.engine.task import Task
-from suppmapp.pipeline.steps.versions.rank import by_pairs, ranked
 from suppmapp.reading.tables.matrices import read_matrix
 from suppmapp.representations.cosine import cosine_distances, unit_vectors
+from suppmapp.versions.collection import by_pairs, ranked
 from suppmapp.versions.ranking import rank_matrix
 
 Keywords = Mapping[str, Any]
@@ -41,10 +40,11 @@ def boundaries(piece: Piece, *, file: str, keywords: Keywords) -> Boundaries:
 
 
 def rank(
-    pieces: list[Task],
+    pieces: Batch,
     *,
     file: str,
     ids: list[str],
+    earlier: Stored | None,
     keywords: Keywords | None = None,
     depth: int | None = None,
 ) -> dict[str, Any]:
@@ -58,18 +58,19 @@ def rank(
                     raise ValueError(f"`distance` must not be negative, and gave {found:g}")
                 return max(found, 0.0) if found == found else np.inf
 
-            return by_pairs(pieces, distance=distance, ids=ids, depth=depth)
-    arrays = [load(piece) for piece in pieces]
+            return by_pairs(pieces, distance=distance, ids=ids, depth=depth, earlier=earlier)
+    arrays = [*pieces]
     if len(shapes := sorted({one.shape for one in arrays if one is not None and one.size})) > 1:
         cause = f"`represent` gives shapes {shapes[0]} and {shapes[1]}, so define `distance(a, b)`"
         raise MethodError(cause, file)
     vectors = unit_vectors(arrays)
     return ranked(
-        item_keys(pieces),
+        pieces.keys,
         lambda rows, columns: cosine_distances(vectors[rows], vectors[columns]),
         np.abs(vectors).sum(axis=1) > 0,
         ids,
         depth,
+        earlier,
     )
 
 

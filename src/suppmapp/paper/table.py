@@ -2,8 +2,8 @@
 
 from pandas import DataFrame
 
-from suppmapp.pipeline.engine.tables import read_csv
-from suppmapp.pipeline.engine.task import Task
+from suppmapp.batch import Files
+from suppmapp.spreadsheets import read_csv
 
 # Precision and recall by threshold and shingle, from Table 1 of Savard et al. (2020).
 PUBLISHED = {
@@ -21,10 +21,10 @@ PUBLISHED = {
 _OURS = ["precision", "recall", "distinct_precision", "distinct_recall"]
 
 
-def table1(covers: Task) -> DataFrame:
+def table1(covers: Files) -> DataFrame:
     header = ["threshold", "shingle", "published_precision", "published_recall"]
     published = DataFrame([(*at, *scores) for at, scores in PUBLISHED.items()], columns=header)
-    ours = read_csv(covers.output).query("method == 'mapp'")[header[:2] + _OURS].fillna(0)
+    ours = read_csv(covers["covers.csv"]).query("method == 'mapp'")[header[:2] + _OURS].fillna(0)
     table = published.merge(ours).astype({"threshold": object})
     table.loc[len(table)] = ["mean", float("nan"), *table[header[2:] + _OURS].mean()]
     return table

@@ -5,23 +5,23 @@ from dataclasses import replace
 import numpy as np
 from pandas import DataFrame
 
+from suppmapp.batch import Batch
 from suppmapp.genre.classify import classify_genres
+from suppmapp.genre.tables import vectors_of
 from suppmapp.options.genre import GenreOptions
-from suppmapp.pipeline.engine.task import Task
-from suppmapp.pipeline.steps.genre import vectors_of
 
 # The paper does not say which ones it used, so they are drawn with the seed of the config.
 _PAPER_LEAD_SHEETS = 676
 
 
 def genre(
-    pieces: list[Task],
-    mapps: list[Task],
+    pieces: Batch,
+    mapps: Batch,
     *,
     ids: list[str],
     works: list[str],
     options: GenreOptions,
-    **features: list[Task],
+    **features: Batch,
 ) -> DataFrame:
     places, vectors, lengths = vectors_of(pieces, mapps, features, sketched=False)
     is_mazurka = np.char.startswith(np.array(ids)[places], "mazurkas/")

@@ -10,25 +10,24 @@ import numpy as np
 import pandas as pd
 
 from suppmapp.arrays import Ints
+from suppmapp.batch import Batch, Stored
 from suppmapp.errors import require
+from suppmapp.options.runs import Run
 from suppmapp.piece import Piece
-from suppmapp.pipeline.engine.reuse import each, load
-from suppmapp.pipeline.engine.task import Task
-from suppmapp.pipeline.stages import Run
-from suppmapp.pipeline.steps.versions.rank import ranking_of
+from suppmapp.versions.collection import ranking_of
 from suppmapp.versions.ranking import Ranking
 from suppmapp.versions.scores import mutual_neighbours, score_queries, score_versions
 from suppmapp.versions.uncertainty import interval, resampled_means
 
-Rankings = Mapping[Run, Task]
+Rankings = Mapping[Run, Stored]
 _RUN = Run._fields[:3]
 _SCORES = ("precision", "recall", "map", "top1", "queries", "matches")
 
 
 def neighbours(rankings: Rankings, *, ids: list[str], most: int) -> pd.DataFrame:
     names, parts = np.array(ids, object), []
-    for run, given in rankings.items():
-        ranking = ranking_of(load(given))
+    for run, stored in rankings.items():
+        ranking = ranking_of(stored)
         at = pieces, ranks = np.nonzero(ranking.neighbours[:, :most] >= 0)
         found = names[pieces], ranks + 1, names[ranking.neighbours[at]], ranking.distances[at]
         parts.append((run, found))
@@ -37,8 +36,8 @@ def neighbours(rankings: Rankings, *, ids: list[str], most: int) -> pd.DataFrame
 
 def matches(rankings: Rankings, *, ids: list[str], k: int) -> pd.DataFrame:
     names, parts = np.array(ids, object), []
-    for run, given in rankings.items():
-        ranking = ranking_of(load(given))
+    for run, stored in rankings.items():
+        ranking = ranking_of(stored)
         ones, others = _matches(run, ranking, k).T
         distances = ranking.distances[ones][ranking.neighbours[ones] == others[:, None]]
         parts.append((run, (names[ones], names[others], distances)))
@@ -46,21 +45,21 @@ def matches(rankings: Rankings, *, ids: list[str], k: int) -> pd.DataFrame:
 
 
 def covers(
-    rankings: Rankings, pieces: list[Task], *, ids: list[str], works: list[str], k: int
+    rankings: Rankings, pieces: Batch, *, ids: list[str], works: list[str], k: int
 ) -> dict[str, pd.DataFrame]:
     """The `distinct_` scores leave out pieces that have a version with exactly the same chroma."""
     require(
         any(work and count > 1 for work, count in Counter(works).items()),
         "needs a `work` column in pieces.csv, with the same work in two rows or more",
     )
-    contents = each(_content, pieces)
+    contents = pieces.each(_content)
     works = [work if read else "" for work, read in zip(works, contents, strict=True)]
     copies = Counter(zip(works, contents, strict=True))
     distinct = np.array([copies[piece] == 1 for piece in zip(works, contents, strict=True)])
     names, labels = np.array(ids, object), np.array(works, object)
     rows, parts, queries = [], [], np.zeros(0, int)
-    for run, given in rankings.items():
-        ranking = ranking_of(stored := load(given))
+    for run, stored in rankings.items():
+        ranking = ranking_of(stored)
         found = _matches(run, ranking, k)
         every, some = (score_versions(ranking, found, works, among=of) for of in (None, distinct))
         empty = np.mean(~stored["usable"][np.array(contents, bool)]) if any(contents) else 1.0

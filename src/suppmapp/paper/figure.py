@@ -2,10 +2,10 @@
 
 from matplotlib.figure import Figure
 
-from suppmapp.pipeline.engine.tables import read_csv
-from suppmapp.pipeline.engine.task import Task
+from suppmapp.batch import Files
 from suppmapp.plots.axes import COLOURS
 from suppmapp.plots.saving import figure_bytes
+from suppmapp.spreadsheets import read_csv
 
 _METHODS = {"mapp": ("MaPP", "o"), "snl": ("SNL", "s"), "subhierarchy": ("AsH", "^")}
 _SCORES = {
@@ -15,8 +15,8 @@ _SCORES = {
 }
 
 
-def figure4(covers: Task) -> dict[str, bytes]:
-    runs = read_csv(covers.output).groupby("method")
+def figure4(covers: Files) -> dict[str, bytes]:
+    runs = read_csv(covers["covers.csv"]).groupby("method")
     figure = Figure(figsize=(10, 3.4), layout="constrained")
     for ax, (score, title) in zip(figure.subplots(1, 3, sharey=True), _SCORES.items(), strict=True):
         for (method, (name, marker)), colour in zip(_METHODS.items(), COLOURS, strict=False):

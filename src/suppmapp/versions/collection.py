@@ -1,4 +1,7 @@
-"""Ranking a collection by some distance, reusing what the last run found."""
+"""Ranking a collection by some distance.
+
+`earlier` is what the same function returned for an earlier state of the collection, if anything.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -7,69 +10,78 @@ from typing import Any
 import numpy as np
 
 from suppmapp.arrays import Bools, Floats, Ints
-from suppmapp.pipeline.engine.reuse import each, earlier, item_keys, load
-from suppmapp.pipeline.engine.task import Task
+from suppmapp.batch import Batch, Stored
 from suppmapp.versions.distances.pairwise import pairwise
 from suppmapp.versions.ranking import BlockDistances, Ranking, rank
 
 
 def index(
-    pieces: list[Task], *, ids: list[str], shrink: Callable[..., Any] = np.ravel, **options: Any
+    pieces: Batch,
+    *,
+    ids: list[str],
+    earlier: Stored | None = None,
+    shrink: Callable[..., Any] = np.ravel,
+    **options: Any,
 ) -> dict[str, Any]:
     """All pieces' vectors in one array, for searching without opening a file per piece."""
-    keys, known = item_keys(pieces), {}
-    if stored := earlier():
-        known = dict(zip(stored["keys"].tolist(), stored["vectors"], strict=True))
+    known = dict(zip(earlier["keys"].tolist(), earlier["vectors"], strict=True)) if earlier else {}
     vectors = [
-        known[key] if key in known else _vector(load(piece), partial(shrink, **options))
-        for key, piece in zip(keys, pieces, strict=True)
+        known[key] if key in known else _vector(pieces[place], partial(shrink, **options))
+        for place, key in enumerate(pieces.keys)
     ]
-    return _stacked(vectors) | {"keys": keys, "ids": ids}
+    return _stacked(vectors) | {"keys": pieces.keys, "ids": ids}
 
 
 def by_vectors(
-    pieces: list[Task],
+    pieces: Batch,
     *,
     distances: Callable[[Any, Any], Floats],
     ids: list[str],
-    index: Task | None = None,
+    earlier: Stored | None = None,
+    index: Stored | None = None,
     vector: Callable[[Any], Any] | None = None,
     depth: int | None = None,
 ) -> dict[str, Any]:
     """Rank by a function of two stacks of vectors: the pieces' arrays, an index or a `vector`."""
     if vector:
-        found = _stacked(each(lambda piece: piece and vector(piece), pieces))
+        found = _stacked(pieces.each(lambda piece: piece and vector(piece)))
     else:
-        found = load(index) or _stacked([_vector(load(piece), np.ravel) for piece in pieces])
+        found = index or _stacked([_vector(array, np.ravel) for array in pieces])
 
     def between(rows: Ints, columns: Ints) -> Floats:
         left = found["vectors"][rows]
         return distances(left, left if rows is columns else found["vectors"][columns])
 
-    keys = found["keys"].tolist() if index else item_keys(pieces)
-    return ranked(keys, between, found["usable"], ids, depth)
+    keys = found["keys"].tolist() if index else pieces.keys
+    return ranked(keys, between, found["usable"], ids, depth, earlier)
 
 
 def by_pairs(
-    pieces: list[Task],
+    pieces: Batch,
     *,
     distance: Callable[..., float],
     ids: list[str],
+    earlier: Stored | None = None,
     prepare: Callable[[Any], Any] = lambda one: one,
     depth: int | None = None,
     **options: Any,
 ) -> dict[str, Any]:
     """Rank by a function of two pieces' results, which gets the `options`."""
-    items = [prepare(one) if _holds_any(one) else None for one in map(load, pieces)]
+    items = [prepare(one) if _holds_any(one) else None for one in pieces]
     between = pairwise(partial(distance, **options), items, ids)
-    return ranked(item_keys(pieces), between, np.array([*map(_holds_any, items)]), ids, depth)
+    usable = np.array([*map(_holds_any, items)])
+    return ranked(pieces.keys, between, usable, ids, depth, earlier)
 
 
 def ranked(
-    keys: list[str], between: BlockDistances, usable: Bools, ids: list[str], depth: int | None
+    keys: Sequence[str],
+    between: BlockDistances,
+    usable: Bools,
+    ids: list[str],
+    depth: int | None,
+    earlier: Stored | None,
 ) -> dict[str, Any]:
-    stored = earlier()
-    known = stored and (ranking_of(stored), places_now(stored["keys"], keys))
+    known = (ranking_of(earlier), places_now(earlier["keys"], keys)) if earlier else None
     ranking = rank(between, usable, depth=depth, earlier=known)
     return vars(ranking) | {"usable": usable, "keys": keys, "ids": ids}
 
@@ -78,7 +90,7 @@ def ranking_of(stored: dict[str, Any]) -> Ranking:
     return Ranking(stored["neighbours"], stored["distances"])
 
 
-def places_now(earlier_keys: Any, keys: list[str]) -> Ints:
+def places_now(earlier_keys: Any, keys: Sequence[str]) -> Ints:
     """Return where each earlier piece stands now, or -1 if it has changed or gone."""
     places = {key: place for place, key in enumerate(keys)}
     return np.array([places.get(key, -1) for key in earlier_keys.tolist()], int)

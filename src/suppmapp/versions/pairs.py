@@ -1,54 +1,42 @@
 """Work on pairs of pieces, in parts. A pair keeps its part, and its result, as others change."""
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Callable
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 
 from suppmapp.arrays import Floats, Ints
-from suppmapp.pipeline.engine import arrays
-from suppmapp.pipeline.engine.reuse import earlier, load
-from suppmapp.pipeline.engine.task import Task
+from suppmapp.batch import Batch, Stored
 
 
-def load_often(given: Task) -> Any:
-    """Every part needs nearly every piece, and a worker runs many parts."""
-    return _load(given.root + given.path, given.key)
-
-
-@lru_cache(16_384)
-def _load(path: str, _key: str) -> Any:
-    return arrays.load(path)
-
-
-def lots(pieces: Sequence[Task]) -> Ints:
-    return np.array([crc32(piece.key.encode()) for piece in pieces])
+def lots(pieces: Batch) -> Ints:
+    return np.array([crc32(key.encode()) for key in pieces.keys])
 
 
 def each_pair(
     describe: Callable[..., Any],
-    pieces: list[Task],
+    pieces: Batch,
     pairs: Ints,
     more: Callable[[int, int], Any] | None = None,
     *,
     part: int,
     parts: int,
+    earlier: Stored | None,
 ) -> dict[str, Any]:
     """Store the number, or rows, that `describe` gives for two results and what `more` adds."""
     drawn, known = lots(pieces), {}
     pairs = pairs[drawn[pairs].sum(axis=1) % parts == part]
-    if stored := earlier():
-        edges = stored["counts"].cumsum()[:-1]
-        known = dict(zip(stored["keys"].tolist(), np.split(stored["rows"], edges), strict=False))
+    if earlier:
+        edges = earlier["counts"].cumsum()[:-1]
+        known = dict(zip(earlier["keys"].tolist(), np.split(earlier["rows"], edges), strict=False))
     keys, found = [], []
     for one, other in pairs.tolist():
         given = [np.asarray(more(one, other))] if more else []
         extra = "".join(f"{crc32(value.tobytes()):x}" for value in given)
-        keys.append(key := f"{pieces[one].key[:12]}{pieces[other].key[:12]}{extra}".encode())
+        keys.append(key := f"{pieces.keys[one][:12]}{pieces.keys[other][:12]}{extra}".encode())
         if key not in known:
-            rows = describe(load_often(pieces[one]), load_often(pieces[other]), *given)
+            rows = describe(pieces.shared(one), pieces.shared(other), *given)
             known[key] = np.array(rows, float, ndmin=2)[: np.size(rows)]
         found.append(known[key])
     counts = np.array([len(rows) for rows in found], np.int32)
@@ -60,9 +48,9 @@ def each_pair(
     }
 
 
-def gathered(parts: list[Task]) -> tuple[Ints, Floats]:
+def gathered(parts: Batch) -> tuple[Ints, Floats]:
     """Return each row's pair, and the rows, by pair: the same however many parts there are."""
-    found = [load(part) for part in parts]
+    found = [*parts]
     pairs = np.vstack([one["pairs"].repeat(one.get("counts", 1), axis=0) for one in found])
     order = np.lexsort(pairs.T[::-1])
     return pairs[order], _stacked([one["rows"] for one in found])[order]

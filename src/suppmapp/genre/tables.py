@@ -7,52 +7,50 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame
 
+from suppmapp.batch import Batch
 from suppmapp.errors import require
 from suppmapp.genre.classify import classify_genres
 from suppmapp.genre.clusters import class_means, cluster_pieces
 from suppmapp.options.genre import GenreOptions
-from suppmapp.pipeline.engine.failures import failure_of
-from suppmapp.pipeline.engine.reuse import each, load
-from suppmapp.pipeline.engine.task import Task
 from suppmapp.representations.frobenius import sketch
 
 _CLUSTER_COLUMNS = "representation", "piece", "genre", "cluster", "adjusted_rand_index"
 
 
 def vectors_of(
-    pieces: list[Task], mapps: list[Task], others: Mapping[str, list[Task]], sketched: bool
+    pieces: Batch, mapps: Batch, others: Mapping[str, Batch], sketched: bool
 ) -> tuple[Any, dict[str, Any], Any]:
     """Return the places of the pieces that could be read, their vectors by name, and lengths."""
-    columns = zip(mapps, *others.values(), strict=True)
-    places = np.flatnonzero([not any(map(failure_of, results)) for results in columns])
+    refused = [place for results in (mapps, *others.values()) for place in results.problems]
+    places = np.delete(np.arange(len(mapps)), refused)
     require(len(places), "there is no piece that could be read")
     cells: Any = None
-    for row, place in enumerate(places):
-        vector = (sketch if sketched else np.ravel)(load(mapps[place]))
+    for row, place in enumerate(places.tolist()):
+        vector = (sketch if sketched else np.ravel)(mapps[place])
         if cells is None:
             cells = np.empty((len(places), len(vector)), np.float32)
         require(len(vector) == cells.shape[1], "the collections need the same mapp.resolution")
         cells[row] = vector
     vectors = {"mapp": cells}
     for name, results in others.items():
-        arrays = each(lambda array: array, results)
+        arrays = results.each(lambda array: array)
         if len({arrays[place].shape for place in places}) == 1 and arrays[places[0]].size:
             vectors[name] = np.stack([arrays[place].ravel() for place in places])
-    lengths = np.array(each(lambda piece: piece.steps if piece else 0, pieces))
+    lengths = np.array(pieces.each(lambda piece: piece.steps if piece else 0))
     return places, vectors, lengths[places]
 
 
 def genre(
-    pieces: list[Task],
-    mapps: list[Task],
-    own: Mapping[str, list[Task]],
+    pieces: Batch,
+    mapps: Batch,
+    own: Mapping[str, Batch],
     *,
     ids: list[str],
     genres: list[str],
     works: list[str],
     sketched: bool,
     options: GenreOptions,
-    **features: list[Task],
+    **features: Batch,
 ) -> dict[str, Any]:
     places, vectors, lengths = vectors_of(pieces, mapps, {**features, **own}, sketched)
     ids, genres, works = ([column[place] for place in places] for column in (ids, genres, works))
@@ -62,7 +60,7 @@ def genre(
         found = cluster_pieces(rows, genres, options=options)
         members = zip(ids, genres, found.clusters, strict=True)
         clusters += [(name, *member, found.agreement) for member in members]
-    means = class_means((load(mapps[place]) for place in places), genres)
+    means = class_means((mapps[place] for place in places), genres)
     stored = io.BytesIO()
     np.savez_compressed(stored, genres=[*means], mapps=np.array([*means.values()], np.float32))
     predictions = [{**row, "piece": ids[row["piece"]]} for row in report.predictions]

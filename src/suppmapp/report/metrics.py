@@ -6,9 +6,8 @@ from typing import Any
 
 from pandas import DataFrame
 
-from suppmapp.pipeline.engine.failures import failure_of
-from suppmapp.pipeline.engine.tables import read_csv
-from suppmapp.pipeline.engine.task import Task
+from suppmapp.batch import Files
+from suppmapp.spreadsheets import read_csv
 
 _RANKING_SCORES = "precision", "recall", "map", "top1"
 # For each table: its heading, the columns that name a row, and the scores to keep.
@@ -19,14 +18,13 @@ _KINDS = {
 }
 
 
-def metrics(tables: Mapping[tuple[str, str], Task]) -> dict[str, Any]:
+def metrics(tables: Mapping[tuple[str, str], Files]) -> dict[str, Any]:
     nested: dict[str, Any] = {}
     plotted = []
-    for (collection, rule), task in tables.items():
+    for (collection, rule), files in tables.items():
         heading, naming, scores = _KINDS[rule]
-        for row in (
-            [] if failure_of(task) else read_csv(task.output, as_text=True).to_dict("records")
-        ):
+        path = files.get(f"{rule}.csv")
+        for row in read_csv(path, as_text=True).to_dict("records") if path else []:
             run = "-".join(row[column] for column in naming if row[column])
             values = {score: float(row[score]) for score in scores if row[score]}
             nested.setdefault(collection, {}).setdefault(heading, {})[run] = values

@@ -5,50 +5,55 @@ from typing import Any
 
 from pandas import DataFrame
 
+from suppmapp.batch import Batch
 from suppmapp.boundaries.form.find import Form
 from suppmapp.boundaries.scores import MEASURES, score_levels
 from suppmapp.errors import require
 from suppmapp.exports.annotations import jams_text, lab_text
 from suppmapp.piece import Piece
-from suppmapp.pipeline.engine.reuse import each
-from suppmapp.pipeline.engine.task import Task
 from suppmapp.timeline import Moment, Span
 
 
 def boundaries(
-    pieces: list[Task],
-    found: Mapping[str, list[Task]],
+    pieces: Batch,
+    found: Mapping[str, Batch],
     *,
     ids: list[str],
-    novelty: list[Task] | None = None,
-    form: list[Task] | None = None,
+    novelty: Batch | None = None,
+    form: Batch | None = None,
 ) -> dict[str, Any]:
     require(found, "needs a method that finds boundaries, such as structure, in `methods`")
+    asked: list[tuple[Any, Batch]] = [(_moments, one) for one in found.values()]
+    asked += [(_novel, novelty)] if novelty else []
+    asked += [(_sections, form), (_exports, form)] if form else []
 
-    def rows(describe: Any, results: list[Task]) -> list[tuple[Any, ...]]:
-        described = zip(ids, each(describe, pieces, results), strict=True)
-        return [(piece, *row) for piece, own in described for row in own]
+    def describe(piece: Piece, *results: Any) -> list[Any]:
+        """All at once, so that a piece is loaded only once."""
+        return [how(piece, one) for (how, _), one in zip(asked, results, strict=True)]
 
-    edges = [(method, *row) for method in found for row in rows(_moments, found[method])]
+    described = pieces.each(describe, *(results for _, results in asked))
+    tables = (
+        [(piece, *row) for piece, own in zip(ids, described, strict=True) for row in own[place]]
+        for place in range(len(asked))
+    )
+    edges = [(method, *row) for method in found for row in next(tables)]
     files = {
         "boundaries.csv": DataFrame(edges, columns=["method", "piece", "beat", *Moment._fields])
     }
     if novelty:
-        files["novel.csv"] = DataFrame(rows(_novel, novelty), columns=["piece", *Span._fields])
+        files["novel.csv"] = DataFrame(next(tables), columns=["piece", *Span._fields])
     if not form:
         return files
     columns = ["piece", "level", "label", *Span._fields, "function", "key"]
-    files["form.csv"] = DataFrame(rows(_sections, form), columns=columns)
-    return files | {name.format(piece): text for piece, name, text in rows(_exports, form)}
+    files["form.csv"] = DataFrame(next(tables), columns=columns)
+    return files | {name.format(piece): text for piece, name, text in next(tables)}
 
 
-def boundary_scores(
-    pieces: list[Task], truth: list[Task | None], found: Mapping[str, list[Task]]
-) -> DataFrame:
+def boundary_scores(pieces: Batch, truth: Batch, found: Mapping[str, Batch]) -> DataFrame:
     rows = [
         {"method": method, "level": level, **scores}
         for method, results in found.items()
-        for levels in (each(score_levels, results, truth, pieces) if any(truth) else ())
+        for levels in (results.each(score_levels, truth, pieces) if any(truth.keys) else ())
         for level, scores in levels.items()
     ]
     table = DataFrame(rows, columns=["method", "level", *MEASURES])

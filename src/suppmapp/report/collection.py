@@ -6,33 +6,30 @@ from pathlib import Path
 from typing import Any
 
 from suppmapp.arrays import Ints
-from suppmapp.pipeline.engine.failures import failure_of
-from suppmapp.pipeline.engine.files import listed_files
-from suppmapp.pipeline.engine.reuse import each, running
-from suppmapp.pipeline.engine.tables import read_csv
-from suppmapp.pipeline.engine.task import Task
-from suppmapp.pipeline.stages import Setting
+from suppmapp.batch import Batch, Files
+from suppmapp.options.runs import Setting
 from suppmapp.report.findings import Findings, ShownMethod
 from suppmapp.report.page import report_files
+from suppmapp.spreadsheets import read_csv
 
 
 def report(
-    stages: Mapping[str, Task],
-    pictures: list[Task],
+    stages: Mapping[str, Files],
+    pictures: Batch,
     *,
     name: str,
     settings: dict[str, Any],
     setting: Setting,
     methods: list[tuple[Any, ...]],
+    libraries: dict[str, str],
     recordings: list[Path | None],
 ) -> dict[str, str]:
-    refusals = {rule: why.message for rule, given in stages.items() if (why := failure_of(given))}
+    refusals = {rule: files.problem for rule, files in stages.items() if files.problem}
     tables = {
-        Path(path).stem: Path(path)
-        for rule, given in stages.items()
-        if rule not in refusals
-        for path in listed_files(given.path)
-        if path.endswith(".csv") and Path(path).parent == Path(given.path).parents[1]
+        path.stem: path
+        for files in stages.values()
+        for file, path in files.items()
+        if file.endswith(".csv") and "/" not in file
     }
     shown = [ShownMethod(*method) for method in methods]
     findings = Findings(partial(_select, tables), methods=shown, setting=setting)
@@ -41,13 +38,9 @@ def report(
         "settings": settings,
         "refusals": refusals,
         "tables": [path.name for path in tables.values()],
-        "libraries": {
-            library: version
-            for task in (running.get(), *stages.values(), pictures[0])
-            for library, version in task.recipe.provenance["versions"].items()
-        },
+        "libraries": libraries,
     }
-    for own, packed, file in zip(findings.details, each(_text, pictures), recordings, strict=True):
+    for own, packed, file in zip(findings.details, pictures.each(_text), recordings, strict=True):
         own |= {"pictures": packed, "recording": file and Path(file).as_posix()}
     return report_files(made | findings.summary(), findings.details)
 

@@ -1,0 +1,99 @@
+"""A task's inputs, as the values that its function gets."""
+
+import pickle
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from suppmapp.batch import Batch, Files
+from suppmapp.pipeline.engine import arrays
+from suppmapp.pipeline.engine.failures import failure_of, failures_in
+from suppmapp.pipeline.engine.files import listed_files, read_header, write_atomically
+from suppmapp.pipeline.engine.task import SCRATCH, Listed, Source, Task, digest, receipt_folder
+
+# An item's settings run one after another, and all start from the same result.
+_load_again = lru_cache(maxsize=1)(arrays.load)
+# Every part needs nearly every item, and a worker runs many parts.
+_load_shared = lru_cache(maxsize=16_384)(arrays.load)
+
+
+def argument(task: Task, given: Any) -> Any:
+    """Return what one of a detached task's inputs stands for."""
+    if isinstance(given, Source):
+        return Path(given.path)
+    if isinstance(given, Listed):
+        return _StoredBatch(task, given)
+    if isinstance(given, dict):
+        return _Arguments(task, given)
+    if given.recipe.files:
+        return _files(given)
+    load = _load_again if task.item else _load_shared if "part" in task.facts else arrays.load
+    return load(given.path, given.key)
+
+
+def earlier(task: Task) -> Any:
+    """Return what a task stored last time, if it had the same code and parameters."""
+    header = {} if task.forced else read_header(task.path)
+    is_alike = all(header.get(name) == value for name, value in task.recipe.provenance.items())
+    return arrays.load(task.path) if is_alike else None
+
+
+def _files(given: Task) -> Files:
+    files, start = Files(), len(receipt_folder(given.path)) + 1
+    if failure := failure_of(given):
+        files.problem = failure.message
+    else:
+        files.update((path[start:], Path(path)) for path in listed_files(given.path))
+    return files
+
+
+class _Arguments(Mapping[Any, Any]):
+    """Loaded one at a time, since all of them together may not fit in memory."""
+
+    def __init__(self, task: Task, given: dict[Any, Any]) -> None:
+        self._task, self._given = task, given
+
+    def __getitem__(self, name: Any) -> Any:
+        return argument(self._task, self._given[name])
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._given)
+
+    def __len__(self) -> int:
+        return len(self._given)
+
+
+class _StoredBatch(Batch):
+    def __init__(self, task: Task, listed: Listed) -> None:
+        self._task, self._listed, self._values = task, listed, listed.paths
+        self.problems = {place: one.message for place, one in failures_in(listed).items()}
+
+    @cached_property
+    def keys(self) -> list[str]:  # type: ignore[override]
+        recipe, pairs = self._task.recipe.key, zip(self._values, self._listed.keys, strict=True)
+        return [path and digest(recipe + path + key) for path, key in pairs]
+
+    def __getitem__(self, place: int, load: Any = arrays.load) -> Any:
+        path = place not in self.problems and self._values[place]
+        return load(path, self._listed.keys[place]) if path else None
+
+    def shared(self, place: int) -> Any:
+        return self.__getitem__(place, _load_shared)
+
+    def each(self, describe: Callable[..., Any], *others: Any) -> list[Any]:
+        task, batches = self._task, (self, *others)
+        keys = [*map("/".join, zip(*(one.keys for one in batches), strict=True))]
+        name = f"{task.path} {describe.__qualname__} {[one._listed.folder for one in batches]}"
+        path = Path(SCRATCH, "rows", digest(name))
+        try:
+            known = {} if task.forced else pickle.loads(path.read_bytes())
+        except (OSError, EOFError, pickle.UnpicklingError, AttributeError, ImportError):
+            known = {}
+        rows = {
+            key: known[key] if key in known else describe(*(one[place] for one in batches))
+            for place, key in enumerate(keys)
+        }
+        if rows.keys() != known.keys() and not task.root:
+            write_atomically(str(path), pickle.dumps(rows))
+        return [rows[key] for key in keys]

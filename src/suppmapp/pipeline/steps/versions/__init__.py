@@ -1,1 +1,0 @@
-"""Ranking a collection, and the tables of versions."""
