@@ -1,7 +1,6 @@
 """From a stage, at a collection, setting and method, to its tasks."""
 
 import json
-import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -19,7 +18,8 @@ if TYPE_CHECKING:
 # Above this many pieces, rankings keep only their heads and MaPPs are compared by sketches.
 LARGE_COLLECTION = 2000
 LARGE_DEPTH = 100
-# A rule with `{part}` in its path has one task for about this many pieces.
+# A rule with `{part}` in its path has a task for at most this many pieces. Their number is a power
+# of two, since all work is dealt anew when it changes.
 PIECES_PER_PART = 500
 _OPEN = "\0"  # stands for a piece or part in a path, since no name can hold it
 
@@ -51,8 +51,12 @@ class Collection:
     made: dict[tuple[str, str], Any] = field(default_factory=dict)
 
     @property
+    def size(self) -> int:
+        return len(self.entries) - self.guests
+
+    @property
     def is_large(self) -> bool:
-        return len(self.entries) - self.guests > LARGE_COLLECTION
+        return self.size > LARGE_COLLECTION
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -121,7 +125,7 @@ class Place:
         whole = Task(recipe, path, key, inputs, facts, tolerant=stage.optional)
         if not stage.has("part"):
             return whole
-        parts = math.ceil((len(self.collection.entries) - self.collection.guests) / PIECES_PER_PART)
+        parts = 1 << ((self.collection.size - 1) // PIECES_PER_PART).bit_length()
         return [
             replace(
                 whole,
