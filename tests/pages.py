@@ -16,7 +16,7 @@ TITLE = '</script><img src=x onerror="alert(1)"><!-- {{ 7 * 7 }} Dvořák'
 ID = "=1+1 <b>&amp; #50%?/it's"
 OWN_METHODS = {
     "average": '"""The <b>mean chroma."""\ndef represent(piece): return piece.chroma.mean(axis=1)',
-    "third": '"""Cuts off a third."""\ndef boundaries(piece): return [piece.steps // 3]',
+    "third": '"""Cuts off a third."""\ndef boundaries(piece, n): return [piece.steps // n]',
 }
 
 # Collection MIXED has performances, a recording, nine genres and only some works labelled.

@@ -21,6 +21,7 @@ def reported(tmp_path_factory):
     swept["methods"] += pages.OWN_METHODS
     for name, code in pages.OWN_METHODS.items():
         workspace.write(f"methods/{name}.py", code)
+    workspace.configure(third={"n": 3})
     workspace.configure(genre={"folds": 2}, skip_unreadable=True, collections={pages.ODD: swept})
     workspace.snakemake("--cores", "1")
     return workspace

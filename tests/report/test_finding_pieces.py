@@ -19,6 +19,18 @@ def test_search_ignores_accents_and_punctuation(visit, mixed):
         expect(page.locator(".results a")).to_have_text([title])
 
 
+def test_the_choice_of_a_second_piece_leaves_out_the_first_and_bad_files(visit, odd):
+    names = visit(odd, "choose", "c").locator(".results a").all_inner_texts()
+    assert len(names) == 6
+    assert not {"Study 3", "bad"} & set(names)
+
+
+def test_a_recording_is_listed_with_its_duration(visit, mixed):
+    page = visit(mixed, "pieces")
+    page.get_by_role("searchbox").fill("tones")
+    expect(page.locator("td.number").first).to_have_text("0:20")
+
+
 def test_a_piece_is_found_in_the_network_by_name_or_from_its_page(visit, mixed):
     nearest = next(
         row["neighbour"]
@@ -56,7 +68,9 @@ def test_only_confirmed_pairs_look_like_versions(visit, odd):
     dashes = "all => all.map(one => getComputedStyle(one).strokeDasharray)"
     shafts = page.locator(".arrow .shaft")
     assert shafts.evaluate_all(dashes).count("none") == 2 < shafts.count()
-    assert page.locator(".arrow[href*='__proto__'].confirmed").count() == 2
+    both_ways = page.locator(".arrow[href*='__proto__'].confirmed .shaft")
+    there, back = (one.get_attribute("d") for one in both_ways.all())
+    assert there == back  # or two dotted lines would add up to a solid one
 
 
 def test_pieces_with_no_neighbour_are_listed(visit, odd):

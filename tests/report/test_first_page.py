@@ -60,6 +60,8 @@ def test_users_methods_are_shown_like_ours(visit, odd):
     expect(page.get_by_role("img", name="Form")).to_contain_text("Boundaries by third")
     assert page.locator(".neighbours h3").all_inner_texts()[-1] == "average"
     assert ["third", "Cuts off a third."] in rows_of(part(visit(odd, "made"), "Methods"))
+    settings = dict(rows_of(part(page, "Settings")))
+    assert (settings["third.n"], settings["genre.clusters"]) == ("3", "null")
 
 
 def test_every_score_is_explained_and_so_is_low_recall(visit, mixed):
@@ -67,6 +69,36 @@ def test_every_score_is_explained_and_so_is_low_recall(visit, mixed):
     headings = set(scores.locator("table").first.locator("th").all_inner_texts()) - {"Method"}
     assert headings <= set(scores.locator("dt").all_inner_texts())
     expect(scores).to_contain_text("Works here have up to 4 versions")
+    genre = part(scores.page, "Genre")
+    explained = set(re.findall(r"\w+", genre.locator(".terms").inner_text()))
+    assert set(re.findall(r"\w+", genre.get_by_role("combobox").inner_text())) <= explained
+
+
+def test_a_phone_shows_every_score_and_miss_whole_under_its_heading(visit, mixed):
+    page = visit(mixed, width=360)
+    shown = """all => all.map(td =>
+        [getComputedStyle(td, "::before").content, td.getBoundingClientRect().right])"""
+    for name in (
+        "Scores against the labelled works",
+        "Misses",
+        "Form against the labelled sections",
+    ):
+        headings = part(page, name).locator("th").all_text_contents()[1:]
+        cells = part(page, name).locator("tbody tr").first.locator("td + td").evaluate_all(shown)
+        assert [heading.strip('"') for heading, _ in cells] == headings
+        assert all(0 < right <= 360 for _, right in cells)
+
+
+def test_a_group_names_the_version_that_it_lacks(visit, odd, tmp_path):
+    text = (odd / "report.html").read_text("utf-8")
+    (tmp_path / "report.html").write_text(
+        text.replace('"work":"C"', r'"work":"\u003cu>A\u003c/u>"'), "utf-8"
+    )
+    page = visit(tmp_path)
+    fault = part(page, "Versions").locator(".wrong")
+    expect(fault).to_have_text("✗ Lacks 1 labelled version: Study 3")
+    fault.get_by_role("link").click()
+    expect(page).to_have_title(f"{ID} and Study 3 · {ODD}")
 
 
 def test_the_sweep_marks_its_best_setting(visit, odd):
@@ -80,6 +112,8 @@ def test_the_sweep_marks_its_best_setting(visit, odd):
     dots = panel.locator("g:not(.best) > circle").evaluate_all(places)
     wanted = [dot for dot, row in zip(dots, runs, strict=True) if row["threshold"] in best]
     assert panel.locator(".best circle").evaluate_all(places) == wanted
+    ticks = panel.locator("[aria-label='x-axis tick label'] text")
+    assert ticks.all_text_contents() == ["0.05", "0.3"]
 
 
 def test_a_miss_states_its_cause_and_opens_its_pair(visit, odd):

@@ -36,13 +36,16 @@ def test_places_are_written_bars(visit, odd):
     page.get_by_text("Sections as a table").click()
     labelled = [row[-1] for row in rows_of(part(page, "Form"))[-3:]]
     assert labelled == [2 * f"bars 1{DASH}8", 2 * f"bars 9{DASH}16", f"bars 17{DASH}24"]
+    expect(part(page, "Form")).to_contain_text("Bar numbers recur where a repeat is played")
+    ticks = page.get_by_role("img", name="SNL diagram").locator("[aria-label='x-axis tick label']")
+    assert ticks.locator("text").all_text_contents() == ["1", "1", "9", "9", "17"]
 
 
 def test_the_table_has_every_level_of_form_and_every_label(visit, mixed):
     page = visit(mixed, "piece", "steady")
     page.get_by_text("Sections as a table").click()
     rows = rows_of(part(page, "Form"))
-    assert [(row[1], times_in(row[-1])) for row in rows[-8:]] == [
+    assert [(row[0], times_in(row[-1])) for row in rows[-8:]] == [
         (label, [8 * at, 8 * at + 8]) for at, label in enumerate(LABELS)
     ]
     shown = {span for row in rows[:-8] for span in zip(*[iter(times_in(row[-1]))] * 2, strict=True)}
@@ -156,5 +159,22 @@ def test_strangers_that_rank_first_are_plainly_not_versions(visit, mixed):
 
 
 def test_a_missing_rank_is_said_in_words(visit, odd):
-    rows = rows_of(part(visit(odd, "pair", "short", "c"), "By each method"))
-    assert ["mapp", "not listed", "nothing to compare", "beyond its 5 nearest"] in rows
+    page = visit(odd, "pair", "short", "c")
+    rows = rows_of(part(page, "By each method"))
+    assert ["mapp", "not listed", "nothing to compare", "nothing to compare"] in rows
+    expect(page.locator(".reason")).to_contain_text("neither among the other\u2019s nearest.")
+    expect(page.get_by_role("img", name="SNL diagram")).to_have_count(1)
+
+
+def test_a_piece_without_repeats_has_no_empty_pictures(visit, odd):
+    repeats = part(visit(odd, "piece", "short"), "Repeats")
+    expect(repeats).to_contain_text("No repeats were found")
+    expect(repeats.get_by_role("img")).to_have_count(0)
+
+
+@pytest.mark.parametrize("address", [("piece", "steady"), ("pair", "steady", "uneven")])
+def test_on_a_phone_a_place_keeps_to_one_line(visit, mixed, address):
+    page = visit(mixed, *address, width=360)
+    page.evaluate("document.querySelector('details')?.toggleAttribute('open')")
+    heights = page.locator("td .hear").evaluate_all("all => all.map(one => one.offsetHeight)")
+    assert 15 < min(heights) == max(heights) < 35

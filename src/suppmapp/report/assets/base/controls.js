@@ -32,16 +32,23 @@ export function paged(key, items, size, holder, draw, around = holder) {
 
 // A column is [heading, cell of a row, classes], or false to leave it out.
 export function table(key, columns, rows, size = 50) {
+  const named = ([name, , classes]) => ({
+    class: classes,
+    "data-heading": typeof name === "string" ? name : null,
+  });
   const line = (tag, content) =>
     box(
       "tr",
-      columns.filter(Boolean).map((column) => html(tag, { class: column[2] }, content(column))),
+      columns.filter(Boolean).map((column) => html(tag, named(column), content(column))),
     );
   const head = line("th", ([name]) => name);
   const body = box("tbody");
   const around = box("div.scroll", box("table", box("thead", head), body));
   return paged(key, rows, size, body, (row) => line("td", ([, cell]) => cell(row)), around);
 }
+
+// A table too wide for a phone, where each row becomes a block and each cell has its heading.
+export const wideTable = (...parts) => box("div.stacks", table(...parts));
 
 export const scoreColumn = (name, key) => [name, (row) => score(row[key]), "number"];
 

@@ -35,7 +35,7 @@ export function figure(title, caption, ...content) {
 
 // Explains the headings of a table. `terms` holds [term, meaning] pairs.
 export function glossary(...terms) {
-  const entry = ([term, meaning]) => box("div", box("dt", term), box("dd", meaning));
+  const entry = ([term, meaning]) => box("div", box("dt", term), " ", box("dd", meaning));
   return box("dl.terms", terms.filter(Boolean).map(entry));
 }
 

@@ -74,7 +74,7 @@ export function axisMark(side, { title, domain, ticks }, length, options = {}) {
   return axis({ tickSize: 4, tickSpacing: room, ...label, ...own, ...options });
 }
 
-export const MARGINS = { marginLeft: 48, marginRight: 14, marginTop: 8, marginBottom: 38 };
+export const MARGINS = { marginLeft: 56, marginRight: 14, marginTop: 8, marginBottom: 38 };
 
 // A framed chart with two axes. `ratio` is its height over its width.
 export function framed({ name, across, up, marks, ratio = 1, tallest = 380 }) {
@@ -127,7 +127,7 @@ export function stepsAlong({ position, domain }, count) {
 export function rampLegend(low, high, diverging = false) {
   const stops = [diverging && `rgb(${ORANGE})`, "var(--card)", `rgb(${BLUE})`].filter(Boolean);
   const style = `background:linear-gradient(to right,${stops})`;
-  return box("small", low, html("span.ramp", { style }), high);
+  return box("small.spaced", low, html("span.ramp", { style }), high);
 }
 
 export function lineKey(attributes, name) {

@@ -65,17 +65,19 @@ function layOut(top, nodes) {
   for (const { link, left, middle, high } of nodes) {
     link.style = `left:${left}px;top:${middle - high / 2}px`;
   }
-  return { width: left, height: max(nodes, (node) => node.middle + node.high / 2) };
+  return { width: left, height: max(nodes, (node) => node.middle + node.high / 2) + 1 };
 }
 
 function arrow({ from, to, kind, says }, tail, head) {
   const side = (node, right) => [node.left + (right ? node.wide : 0), node.middle];
   const source = side(tail, tail.depth <= head.depth);
   const target = side(head, head.depth <= tail.depth);
+  // Two arrows between the same names start at one end, or their dots would fill each other's gaps.
+  const [one, other] = from.place < to.place ? [source, target] : [target, source];
   const d =
     tail.depth === head.depth
-      ? `M${source}C${source[0] + ACROSS},${source[1]} ${target[0] + ACROSS},${target[1]} ${target}`
-      : linkHorizontal()({ source, target });
+      ? `M${one}C${one[0] + ACROSS},${one[1]} ${other[0] + ACROSS},${other[1]} ${other}`
+      : linkHorizontal()({ source: one, target: other });
   const barb = head.depth <= tail.depth ? 7 : -7;
   return svg(
     "a",

@@ -1,6 +1,6 @@
 // How one piece repeats itself, from its matches to its MaPP. Each takes the result of `detailsOf`.
 
-import { filled, note, svg } from "base/dom.js";
+import { filled, svg } from "base/dom.js";
 import { counted, whole } from "base/words.js";
 import {
   MARGINS,
@@ -23,7 +23,7 @@ export const CAPTIONS = {
   sdm: ["Self-dissimilarity (SDM)", "Each line joins two passages that sound alike."],
   hierarchy: [
     "Aligned hierarchy",
-    "Blocks in one row repeat each other. The pale end is the rest of a block’s last shingle.",
+    "Blocks in one row repeat each other, and the row’s number is their length. The pale end is the rest of a block’s last shingle.",
   ],
   snl: ["SNL diagram", "A point for each repeat: when it starts, and how long it is."],
   mapp: ["MaPP", "The diagram blurred and weighted, so that two pieces can be compared."],
@@ -65,7 +65,6 @@ export function sdmPlot({ pictures: { sdm, shingle, steps }, clock }) {
 
 export function hierarchyPlot(piece, pair = null) {
   const { hierarchy, shingle } = piece.pictures;
-  if (!hierarchy.total) return note("No repeats were found at this shingle and threshold.");
   const { position, span } = piece.clock;
   const rows = [...hierarchy.rows].reverse();
   const repeats = rows.flatMap(([length, count, starts], row) =>
@@ -75,6 +74,10 @@ export function hierarchyPlot(piece, pair = null) {
     class: "faint playable",
     "data-says": `${span(start, end)}, one of ${count} in this row`,
     onclick: () => hear(piece, start, end, pair),
+  }));
+  // An outline parts blocks that touch, and is thin enough to leave narrow ones visible.
+  const outlined = withAttributes(repeats, ({ start, length }, { x }) => ({
+    "stroke-width": Math.min(1.5, (x(position(start + length)) - x(position(start))) / 8),
   }));
   const drawn = chart((width) => {
     const pitch = Math.max(6, Math.min(18, Math.floor(Math.min(width, 300) / rows.length)));
@@ -95,7 +98,7 @@ export function hierarchyPlot(piece, pair = null) {
     };
     const marks = [
       blocks(({ end }) => end, { render: playable }),
-      blocks(({ start, length }) => start + length, { className: "mark" }),
+      blocks(({ start, length }) => start + length, { className: "mark", render: outlined }),
       axisMark("y", lengths, height, { tickSize: 0 }),
     ];
     const margins = { ...MARGINS, marginLeft: width > 220 ? MARGINS.marginLeft : 32 };

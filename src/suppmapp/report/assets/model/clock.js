@@ -11,7 +11,14 @@ import { distinct, minutes } from "base/words.js";
 import { cumsum, median, pairs, range, scaleLinear } from "vendor/libraries.js";
 
 const SCORE_STEP_SECONDS = 0.5;
-const TIME_STRIDES = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1200, 3600, 7200];
+const TIME_STRIDES = [1, 2, 5, 10, 15, 30, 60, 120, 180, 300, 600, 900, 1800, 3600, 7200];
+
+// Of rising numbers, those that are at least `gap` past the last one kept.
+export function spaced(numbers, gap) {
+  const kept = [];
+  for (const number of numbers) if (!(number - kept.at(-1) < gap)) kept.push(number);
+  return kept;
+}
 
 export function clockOf({ clock: { bars, hundredths }, steps }) {
   const ends = [0, steps || 1];
@@ -48,9 +55,13 @@ function inNumbers(numbers, unit) {
   // An upbeat, at the start or at a repeat, is not counted or cited as a bar.
   const bars = pairs(edges).filter(([start, end]) => end - start > usual / 2);
 
+  // By written number, so that a repeat shows as 1, 33, 1, 33 and not as 1, 33, 3, 35.
   function ticks(most) {
     const stride = 2 ** Math.max(0, Math.ceil(Math.log2(bars.length / most)));
-    return bars.filter((_, at) => at % stride === 0).map(([step]) => [step, `${numbers[step]}`]);
+    const round = bars
+      .map(([step]) => step)
+      .filter((step, at) => !at || (numbers[step] - 1) % stride === 0);
+    return spaced(round, (0.7 * numbers.length) / most).map((step) => [step, `${numbers[step]}`]);
   }
 
   const numberAt = (step) => numbers[Math.max(0, Math.min(Math.floor(step), numbers.length - 1))];
@@ -73,5 +84,6 @@ function inNumbers(numbers, unit) {
 
   const title = unit === "bar" ? "bar, as written" : unit;
   const moment = (step) => `${unit} ${numberAt(step)}`;
-  return { title, position: scaleLinear(), ticks, moment, span };
+  const recurs = pairs(bars).some(([[one], [next]]) => numbers[next] < numbers[one]);
+  return { title, position: scaleLinear(), ticks, moment, span, recurs };
 }

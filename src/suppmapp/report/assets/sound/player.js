@@ -50,7 +50,8 @@ export function hear(piece, start, end = piece.pictures.steps, pair = null, word
 export function hearButton(piece, [start, end], pair = null) {
   const words = piece.clock.span(start, end);
   const onclick = () => hear(piece, start, end, pair);
-  return html("button.hear", { onclick, "aria-label": `Hear ${words}` }, words);
+  const kind = words.includes("+") ? "button.hear" : "button.hear.unbroken";
+  return html(kind, { onclick, "aria-label": `Hear ${words}` }, words);
 }
 
 // A line across a chart that follows the piece as it plays. `x` takes a step.

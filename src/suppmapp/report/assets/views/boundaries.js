@@ -1,6 +1,6 @@
 // How well the sections that were found agree with those that were labelled.
 
-import { meterColumn, scoreColumn, table } from "base/controls.js";
+import { meterColumn, scoreColumn, wideTable } from "base/controls.js";
 import { glossary, note, section } from "base/dom.js";
 import { whole } from "base/words.js";
 import { LEVELS } from "charts/form.js";
@@ -30,14 +30,16 @@ export function boundariesSection() {
   const columns = [
     ["Method", (row) => row.method, "word"],
     ["Level", levelName, "word"],
-    ["Pieces", (row) => whole(row.pieces), "number optional"],
+    ["Pieces", (row) => whole(row.pieces), "number"],
     meterColumn("F-measure", "f_measure"),
     ...measures.map(([name, key]) => scoreColumn(name, key)),
   ];
   return section(
     "Form against the labelled sections",
-    note("Each is a mean over the pieces, and 1 at best."),
-    table("boundaries", columns, boundaryScores),
+    note(
+      "Each score is a mean over the pieces, and 1 at best. A step is a beat, or a short frame where the beats are not known.",
+    ),
+    wideTable("boundaries", columns, boundaryScores),
     glossary(
       ["F-measure", "Precision and recall in one: their harmonic mean."],
       ...measures.map(([name, , meaning]) => [name, meaning]),

@@ -19,7 +19,7 @@ export function containedSection(piece = null) {
   const columns = [
     ["Piece", ({ whole }) => pieceLink(whole)],
     ["Contains", ({ part }) => pieceLink(part)],
-    ["Where", (row) => pairLink(row.whole, row.part, placeOf(row)), "word"],
+    ["Where", (row) => pairLink(row.whole, row.part, placeOf(row)), "unbroken"],
   ];
   return (
     rows.length > 0 &&

@@ -11,6 +11,7 @@ import {
   pieceLink,
   pieces,
   readable,
+  report,
   settingWords,
 } from "model/report.js";
 import { boundariesSection, boundaryScores, levelName } from "views/boundaries.js";
@@ -49,7 +50,7 @@ function answer() {
     box("h1", `${groups.length ? counted(groups.length, one, many) : none} among ${all}`),
     note(
       judge
-        ? `Two pieces are versions when method ${judge.name} puts them at most ${judge.limit} apart, and neither is only a part of the other.`
+        ? `Two pieces are versions when method ${judge.name} puts them at most ${judge.limit} apart, and neither is only a part of the other. The same music is 0 apart, and unrelated music nearly 1.`
         : `Each is among the other’s nearest by ${methodNames[0]}, which need not make them versions.`,
     ),
   ];
@@ -71,14 +72,14 @@ function keyFigures() {
       ),
     bestGenreModel &&
       one(score(bestGenreModel.balanced_accuracy), "best balanced accuracy for genre"),
-    empty.length > 0 && one(whole(empty.length), "with no repeats"),
+    empty.length > 0 && one(whole(empty.length), "with no repeats for MaPP"),
     failed.length > 0 && one(whole(failed.length), "could not be used", "div.wrong"),
   );
 }
 
 function failuresSection() {
   const columns = [
-    ["Piece", (piece) => piece.piece],
+    ["Piece", (piece) => piece.piece, "name"],
     ["Cause", (piece) => piece.problem],
   ];
   return section("What could not be used", table("failed", columns, failed, 10));
@@ -88,7 +89,10 @@ function piecesSection() {
   const card = (piece) => box("div.card", box("div.member", pieceLink(piece), formStrip(piece)));
   return section(
     "Pieces",
-    note("Open one to hear it, and for its form and its nearest neighbours."),
+    note(
+      report.hasForm && "Each strip is a piece’s form. ",
+      "Open a piece to hear it, and for its nearest neighbours.",
+    ),
     paged("pieces", readable, 12, box("div.grid.cards"), card),
   );
 }
@@ -103,8 +107,8 @@ function cautionsSection() {
         "empty",
         `${counted(empty.length, "piece")} with no repeats at ${settingWords()}`,
         note(
-          "Methods that compare repeats cannot match these. Performances and recordings need a ",
-          "higher threshold, and short pieces a shorter shingle.",
+          "Methods that compare repeats, such as mapp, cannot match these. Performances and ",
+          "recordings need a higher threshold, and short pieces a shorter shingle.",
         ),
         table("empty.rows", [named, ["Steps", (piece) => whole(piece.steps), "number"]], empty, 10),
       ),

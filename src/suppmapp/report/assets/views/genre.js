@@ -2,7 +2,7 @@
 
 import { recall, remember } from "base/address.js";
 import { meterColumn, scoreColumn, table } from "base/controls.js";
-import { box, html, note, section, show } from "base/dom.js";
+import { box, glossary, html, note, section, show } from "base/dom.js";
 import { whole } from "base/words.js";
 import { bestGenreModel, pieceLink, pieces, report } from "model/report.js";
 import { group } from "vendor/libraries.js";
@@ -10,6 +10,14 @@ import { group } from "vendor/libraries.js";
 const { genres } = report.genre;
 const models = [...report.genre.models].sort((a, b) => b.balanced_accuracy - a.balanced_accuracy);
 const modelName = (model) => `${model.representation}, ${model.classifier}`;
+const TERMS = [
+  ["style", "Harmony, melody, rhythm and texture, with the structure."],
+  ["structure", "How much, and after how long, the piece resembles itself."],
+  ["mapp", "Where the repeats lie, and how long they are."],
+  ["baseline", "Knows only the commonest genre (majority), or the length of the piece."],
+  ["logistic", "Logistic regression."],
+  ["rbf, poly", "Support vector machines, with a Gaussian or a cubic kernel."],
+];
 
 export function genreSection() {
   const refusal = report.refusals.genre;
@@ -35,12 +43,11 @@ export function genreSection() {
     note(
       "Each piece is predicted by a classifier that did not learn from it",
       bestGenreModel.split === "grouped" ? " or from its versions. " : ". ",
-      "Balanced accuracy gives every genre the same weight. The baselines know only the most ",
-      "common genre, or the length of the piece.",
+      "Accuracy is the share predicted rightly. Balanced accuracy gives every genre the same weight.",
     ),
     box(
       "div.wide",
-      table("models", columns, models),
+      box("div", table("models", columns, models), glossary(...TERMS)),
       box("div", box("h3", "Confusion matrix"), box("p", select), matrix),
     ),
   );

@@ -17,8 +17,14 @@ function faultOf(members) {
   const labelled = members.filter((piece) => piece.work);
   const works = distinct(labelled.map((piece) => piece.work));
   if (works.length > 1) return `Joins ${works.length} labelled works`;
-  const lacking = judge && works.length ? byWork.get(works[0]).length - labelled.length : 0;
-  if (lacking) return `Lacks ${counted(lacking, "labelled version")}`;
+  const lacking = (judge && byWork.get(works[0])?.filter((one) => !members.includes(one))) || [];
+  if (lacking.length) {
+    const such = lacking.length > 1 ? ", such as " : ": ";
+    return [
+      `Lacks ${counted(lacking.length, "labelled version")}${such}`,
+      pairLink(labelled[0], lacking[0]),
+    ];
+  }
   return labelled.length > 1 ? "" : null;
 }
 
@@ -31,7 +37,7 @@ function groupCard(members) {
   return box(
     "div.card",
     box("h3", shared("title") || shared("work") || counted(members.length, "piece")),
-    fault && box("small.wrong", `✗ ${fault}`),
+    fault && box("small.wrong", "✗ ", fault),
     paged(`group.${first.place}.${second.place}`, members, 5, box("div"), member),
     box(
       "small.actions",

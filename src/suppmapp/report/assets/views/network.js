@@ -37,7 +37,7 @@ export function networkView() {
     box("h1", "Network of nearest neighbours"),
     note(
       "An arrow leads from each piece to its nearest, however far that is. Open a name for the ",
-      "piece, or an arrow for the pair.",
+      "piece, or an arrow for the pair. A wide cluster scrolls sideways.",
       report.network.length > 0 &&
         ` “${POSTER}” joins the nearest by each of a signature’s two pattern vectors.`,
     ),

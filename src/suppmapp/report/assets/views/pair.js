@@ -26,7 +26,7 @@ import {
   sameWork,
 } from "model/report.js";
 import { hear, hearButton } from "sound/player.js";
-import { factsOf } from "views/piece.js";
+import { NO_REPEATS, factsOf, shingleWords } from "views/piece.js";
 
 const ONLY_CHORDS = " Only chords were compared, and different tunes can share their chords.";
 
@@ -79,7 +79,8 @@ function verdict(a, b, alignment) {
       ? `Method ${judge.name} has neither among the other’s nearest`
       : `Method ${judge.name} puts them at a distance of ${distance(apart)}`;
   const near = apart != null && apart <= judge.limit;
-  const measured = `${found}, and calls pieces versions ${near ? "" : "only "}up to ${judge.limit}.`;
+  const limit = `, and calls pieces versions ${near ? "" : "only "}up to ${judge.limit}`;
+  const measured = `${found}${apart == null ? "" : limit}.`;
   if (alignment?.contains) {
     const [outer, inner] = contains(a, b) ? ["first", "second"] : ["second", "first"];
     const part = `Method ${judge.name} finds the ${inner} within the ${outer}, which has other music too. That does not make them versions.`;
@@ -120,19 +121,22 @@ function passagesSection(pair, alignment) {
       `Listen to ${side + 1}`,
     );
   const buttons = box("nav.actions", pair.both.map(listen));
-  if (!pair.aligned) return section("Form", buttons, bands(pair, []));
+  const letters =
+    mainSections(a) &&
+    "Each piece has its own letters, so one letter need not be the same music in both.";
+  if (!pair.aligned) return section("Form", note(letters), buttons, bands(pair, []));
   const stretches = bySection(pair.passages, a);
   const place = (side) => [
     sideSign(side),
     ({ spans, passage }) => hearButton(pair.both[side], spans[side], { ...pair, passage }),
   ];
   const named = ({ section }) => [swatch(section.colour), sectionName(section)];
-  const columns = [mainSections(a) && ["Section of the first", named, "word"], place(0), place(1)];
+  const columns = [mainSections(a) && ["Section of the first", named], place(0), place(1)];
   return section(
     "Passages that correspond",
     note(
       transpositionWords(alignment.transposition),
-      mainSections(a) && " A band has the colour of its section in the first.",
+      mainSections(a) && [" A band has the colour of its section in the first. ", letters],
     ),
     buttons,
     bands(pair, stretches),
@@ -145,7 +149,8 @@ function ranksTable(a, b) {
     const { length } = rankingOf(from, method);
     const found = placing(from, to, method);
     if (found) return whole(found.rank);
-    return box("span.note", length ? `beyond its ${length} nearest` : "nothing to compare");
+    const comparable = length && rankingOf(to, method).length;
+    return box("span.note", comparable ? `beyond its ${length} nearest` : "nothing to compare");
   }
   function apart(method) {
     const found = apartBy(a, b, method);
@@ -168,13 +173,19 @@ function ranksTable(a, b) {
 
 function sideBySide(pair) {
   const { both } = pair;
+  const repeats = (piece) => piece.pictures.hierarchy.total > 0;
+  if (!both.some(repeats))
+    return section("Side by side", note(shingleWords(...both)), box("p", NO_REPEATS));
   const longest = Math.max(...both.map(longestRepeat));
   const peak = Math.max(...both.map((piece) => piece.pictures.mapp.peak));
   const halves = (draw) => both.map((piece, side) => box("div", draw(piece, side)));
-  const compared = (kind, draw) =>
-    box("div.compared", figure(...CAPTIONS[kind], box("div.halves", halves(draw))));
+  function compared(kind, draw) {
+    const drawn = halves((piece) => (repeats(piece) ? draw(piece) : box("small", NO_REPEATS)));
+    return box("div.compared", figure(...CAPTIONS[kind], box("div.halves", drawn)));
+  }
   return section(
     "Side by side",
+    note(shingleWords(...both)),
     box(
       "div.halves.sides",
       halves((piece, side) => [sideSign(side), piece.name]),

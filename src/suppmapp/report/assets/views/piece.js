@@ -3,7 +3,7 @@
 import { route } from "base/address.js";
 import { folded, table } from "base/controls.js";
 import { box, figure, html, note, section, swatch } from "base/dom.js";
-import { counted, distance, dotted, whole } from "base/words.js";
+import { counted, distance, distinct, dotted, whole } from "base/words.js";
 import { sectionName, shownLevels, timeline } from "charts/form.js";
 import { CAPTIONS, hierarchyPlot, mappPlot, sdmPlot, snlPlot } from "charts/repeats.js";
 import { detailsOf, rankingOf } from "model/details.js";
@@ -61,7 +61,7 @@ export async function pieceView(id) {
       after && pieceLink(after, "Next →"),
     ),
     piece.pictures && [
-      section("Form", timeline(piece), sectionTable(piece)),
+      section("Form", formWords(piece), timeline(piece), sectionTables(piece)),
       containedSection(piece),
       repeatsSection(piece),
       methods.length > 0 && neighboursSection(piece),
@@ -69,29 +69,46 @@ export async function pieceView(id) {
   ];
 }
 
+function formWords(piece) {
+  return note(
+    piece.levels.length > 0 &&
+      "Within a lane, the same letter is the same music, and A′ is a varied A. ",
+    piece.levels.some(({ name }) => name.startsWith("true")) &&
+      "“As labelled” comes from the file or its annotation. ",
+    piece.novel.length > 0 && "A novel stretch has no repeat by method mapp. ",
+    piece.clock.recurs && "Bar numbers recur where a repeat is played.",
+  );
+}
+
 // A row for each kind of section, with every place at which it is heard.
-function sectionTable(piece) {
-  const rows = shownLevels(piece).flatMap(({ title, sections }) => {
-    const kinds = group(sections, (one) => dotted(sectionName(one), one.key));
-    return [...kinds.values()].map((all, at) => ({ ...all[0], all, level: !at && title }));
-  });
-  const columns = [
-    ["Level", (row) => row.level, "word"],
-    ["Section", (row) => [swatch(row.colour), sectionName(row)], "word"],
-    rows.some((row) => row.key) && ["Key", (row) => row.key, "unbroken"],
-    ["Where", (row) => row.all.map(({ start, end }) => hearButton(piece, [start, end]))],
-  ];
-  return rows.length > 0 && folded("table", "Sections as a table", table("rows", columns, rows));
+function sectionTables(piece) {
+  function levelTable({ title, sections }) {
+    const kinds = [...group(sections, (one) => dotted(sectionName(one), one.key)).values()];
+    const columns = [
+      [title, ([one]) => [swatch(one.colour), sectionName(one)]],
+      sections.some((one) => one.key) && ["Key", ([one]) => one.key, "unbroken"],
+      ["Where", (all) => all.map(({ start, end }) => hearButton(piece, [start, end])), "places"],
+    ];
+    return box("div.spaced", table(title, columns, kinds));
+  }
+  const levels = shownLevels(piece);
+  return levels.length > 0 && folded("table", "Sections as a table", levels.map(levelTable));
+}
+
+export const NO_REPEATS = "No repeats were found at this shingle and threshold.";
+
+export function shingleWords(...both) {
+  const { shingle, threshold } = shownSetting;
+  const sizes = distinct(both.map((piece) => counted(shingle, STEPS[piece.grid])));
+  return `A shingle is a window of ${sizes.join(" or ")}. Two match if their distance is at most ${threshold}.`;
 }
 
 function repeatsSection(piece) {
-  const { shingle, threshold } = shownSetting;
+  if (!piece.pictures.hierarchy.total)
+    return section("Repeats", note(shingleWords(piece)), box("p", NO_REPEATS));
   return section(
     "Repeats",
-    note(
-      `A shingle is a window of ${counted(shingle, STEPS[piece.grid])}. `,
-      `Two match if their distance is at most ${threshold}.`,
-    ),
+    note(shingleWords(piece)),
     figure(...CAPTIONS.hierarchy, hierarchyPlot(piece)),
     box(
       "div.grid.spaced",

@@ -1,6 +1,6 @@
 // How well each method finds the labelled versions, and what it misses.
 
-import { chooser, meterColumn, scoreColumn, table } from "base/controls.js";
+import { chooser, meterColumn, scoreColumn, wideTable } from "base/controls.js";
 import { box, glossary, note, section } from "base/dom.js";
 import { counted, distance, score, whole } from "base/words.js";
 import {
@@ -54,7 +54,7 @@ export function scoresSection() {
   const k = report.settings.mutual_k;
   const named = (row) => [
     row.method,
-    box("small.optional", methodNamed(row.method).description),
+    box("small", methodNamed(row.method).description),
     row.shingle != null && box("small", settingWords(row)),
   ];
   const columns = [
@@ -69,8 +69,10 @@ export function scoresSection() {
   const nearest = k > 1 ? `among each other’s ${k} nearest` : "each other’s nearest";
   return section(
     "Scores against the labelled works",
-    note(`${counted(queries, "piece")} with a labelled version each searched the collection.`),
-    table("scores", columns, shownScores),
+    note(
+      `Each of the ${counted(queries, "piece")} with a labelled version searched the collection.`,
+    ),
+    wideTable("scores", columns, shownScores),
     glossary(
       [
         "MAP",
@@ -78,7 +80,7 @@ export function scoresSection() {
       ],
       copies > 0 && [
         "MAP, no copies",
-        `Without the ${whole(copies)} that have an identical version.`,
+        `The same without the ${counted(copies, "piece")} whose version is an exact copy.`,
       ],
       hasIntervals && [
         "95% interval",
@@ -124,12 +126,12 @@ function missesOf(method) {
   const link = (miss, key) => miss[key] != null && pairLink(pieces[miss.piece], pieces[miss[key]]);
   const columns = [
     ["Piece", (miss) => pieceLink(pieces[miss.piece])],
-    ["Came first", (miss) => link(miss, "found") || box("span.note", "nothing"), "optional"],
+    ["Came first", (miss) => link(miss, "found") || box("span.note", "nothing")],
     ["Its version", (miss) => link(miss, "version")],
     ["Cause", (miss) => causeOf(miss, method), "cause"],
   ];
   if (!misses.length) return box("p", `Method ${method} missed none.`);
-  return table(`misses.${method}`, columns, misses, 8);
+  return wideTable(`misses.${method}`, columns, misses, 8);
 }
 
 export function missesSection() {
@@ -137,7 +139,9 @@ export function missesSection() {
   const label = (method) => `${method} (${whole(count(method))})`;
   return section(
     "Misses",
-    note("Pieces whose nearest neighbour is not one of their versions. Open one to compare them."),
+    note(
+      "Pieces whose nearest neighbour is not one of their versions. Open that neighbour or the version to compare it with the piece.",
+    ),
     chooser("misses", methodNames, missesOf, { first: methodNames.find(count), label }),
   );
 }

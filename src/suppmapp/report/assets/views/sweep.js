@@ -4,6 +4,7 @@ import { chooser, folded, table } from "base/controls.js";
 import { box, note, section } from "base/dom.js";
 import { distinct, score, whole } from "base/words.js";
 import { framed, lineKey } from "charts/chart.js";
+import { spaced } from "model/clock.js";
 import { report, settingWords } from "model/report.js";
 import * as Plot from "vendor/libraries.js";
 
@@ -32,7 +33,12 @@ function sweepOf(method) {
   const best = own.filter((run) => run[goal] === highest);
 
   const [low, high] = [Plot.min, Plot.max].map((extreme) => extreme(own, (run) => run[along]));
-  const across = { title: along, domain: [low - 0.06 * (high - low), high + 0.06 * (high - low)] };
+  const tried = distinct(own.map((run) => run[along])).sort((a, b) => a - b);
+  const across = {
+    title: along,
+    domain: [low - 0.06 * (high - low), high + 0.06 * (high - low)],
+    ticks: (most) => spaced(tried, (high - low) / (most + 1)).map((at) => [at, `${at}`]),
+  };
   const up = { domain: [0, 1.08 * (scored ? 1 : Math.max(10, highest))] };
   function panel([y, name]) {
     const marks = [
