@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
+from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.svm import SVC
 
 from suppmapp.errors import LimitError, ParameterError
@@ -126,6 +127,23 @@ def test_folds_keep_groups_whole_and_leave_every_genre_to_train_on(sizes, seed):
     folds = assign_folds(labels, groups, options=GenreOptions(folds=3, seed=seed))
     assert len(set(zip(groups, folds, strict=True))) == len(sizes)
     assert all(set(labels[folds != fold]) == {"a", "b"} for fold in range(3))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_grouped_folds_equal_scikit_learns(seed):
+    rng = np.random.default_rng(seed)
+    groups = np.unique(rng.integers(80, size=150), return_inverse=True)[1]
+    labels = np.array(list("abc"))[np.where(rng.random(150) < 0.1, 0, groups % (2 + seed % 2))]
+    folds = assign_folds(labels, groups, options=GenreOptions(seed=seed))
+    shuffled = np.random.default_rng(seed).permutation(groups.max() + 1)[groups]
+    for fold, (_, tested) in enumerate(StratifiedGroupKFold(5).split(labels, labels, shuffled)):
+        assert np.flatnonzero(folds == fold).tolist() == tested.tolist()
+
+
+def test_too_many_pieces_to_keep_their_products_get_the_same_report(overlapping, monkeypatch):
+    monkeypatch.setattr("suppmapp.genre.kernels._MOST_KEPT", 0)
+    vectors, labels, report = overlapping
+    assert classify(vectors, labels.tolist()) == report
 
 
 @given(st.integers(2, 12), st.integers(1, 30), st.integers(0, 99))

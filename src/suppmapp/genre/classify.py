@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix
-from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 from sklearn.svm import SVC
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.errors import LimitError, require
 from suppmapp.genre.folds import assign_folds, related_groups
+from suppmapp.genre.kernels import Space
 from suppmapp.genre.vectors import as_vectors, compact
 from suppmapp.options.genre import GenreOptions
 
@@ -109,7 +109,8 @@ def classify_genres(
     if (labelled := sum(label != "" for label in labels)) > MAX_LABELLED:
         raise LimitError(f"{labelled:,} pieces have a genre; the limit is {MAX_LABELLED:,}")
     vectors = {
-        name: as_vectors(values, name=name, count=count) for name, values in representations.items()
+        name: compact(as_vectors(values, name=name, count=count))
+        for name, values in representations.items()
     }
     folds = assign_folds(
         labels, related_groups(works, steps, list(vectors.values())), options=options
@@ -120,13 +121,12 @@ def classify_genres(
     codes = np.array([code_of[label] for label in labels])
     predict = partial(_predict_by_fold, codes=codes, folds=folds, balance=options.balance)
     predicted = {}
-    for name, rows in vectors.items():
-        points = compact(rows)
-        for classifier in CLASSIFIERS:
-            predicted[name, classifier] = predict(classifier, points)
-    log_lengths = np.log1p(steps)[:, None]
-    predicted[BASELINE, "majority"] = predict("majority", log_lengths)
-    predicted[BASELINE, "length"] = predict("logistic", log_lengths)
+    for name, points in vectors.items():
+        for classifier, guesses in zip(CLASSIFIERS, predict(CLASSIFIERS, points), strict=True):
+            predicted[name, classifier] = guesses
+    predicted[BASELINE, "majority"], predicted[BASELINE, "length"] = predict(
+        ("majority", "logistic"), np.log1p(steps)[:, None]
+    )
     return _tabulate(predicted, codes, folds, genres, options.split)
 
 
@@ -136,28 +136,26 @@ def _model(classifier: str, balance: bool) -> Any:
         return DummyClassifier(strategy="most_frequent")
     if classifier == "logistic":
         return LogisticRegression(C=LOGISTIC_C, class_weight=weights, max_iter=5_000)
-    # As functions, kernels are one matrix product; libsvm's own are many times slower.
-    kernel = rbf_kernel if classifier == "rbf" else partial(polynomial_kernel, degree=3, coef0=1)
-    return SVC(C=SVM_C, kernel=partial(kernel, gamma=1.0), class_weight=weights)
+    # libsvm's own kernels are many times slower than a matrix product.
+    return SVC(C=SVM_C, kernel="precomputed", class_weight=weights)
 
 
 def _predict_by_fold(
-    classifier: str, points: Floats, *, codes: Ints, folds: Ints, balance: bool
+    classifiers: Sequence[str], points: Floats, *, codes: Ints, folds: Ints, balance: bool
 ) -> Ints:
     """Predict each fold, the unlabelled "fold" -1 included, from the other labelled pieces."""
-    predicted = np.empty_like(codes)
+    predicted = np.empty((len(classifiers), len(codes)), codes.dtype)
+    space = Space(points, np.flatnonzero(folds >= 0))
     for fold in np.unique(folds):
-        known = (folds != fold) & (folds >= 0)
-        training = points[known]
-        mean = training.mean(axis=0)
-        training -= mean
-        spread = np.linalg.norm(training) / np.sqrt(len(training)) or 1.0
-        training /= spread
-        model = _model(classifier, balance).fit(training, codes[known])
-        tested = np.flatnonzero(folds == fold)
-        for start in range(0, len(tested), _PREDICTED_AT_ONCE):
-            pieces = tested[start : start + _PREDICTED_AT_ONCE]
-            predicted[pieces] = model.predict((points[pieces] - mean) / spread)
+        known, tested = (
+            np.flatnonzero((folds != fold) & (folds >= 0)),
+            np.flatnonzero(folds == fold),
+        )
+        space.train_on(known)
+        for guesses, classifier in zip(predicted, classifiers, strict=True):
+            model = _model(classifier, balance).fit(space.inputs(classifier, known), codes[known])
+            for pieces in np.array_split(tested, len(tested) // _PREDICTED_AT_ONCE + 1):
+                guesses[pieces] = model.predict(space.inputs(classifier, pieces))
     return predicted
 
 

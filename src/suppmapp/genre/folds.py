@@ -1,14 +1,14 @@
 """Which labelled pieces are tested together."""
 
 from collections.abc import Hashable, Sequence
-from hashlib import blake2b
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+from sklearn.model_selection import StratifiedKFold
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.errors import ParameterError
+from suppmapp.genre.vectors import originals
 from suppmapp.options.genre import GenreOptions
 
 
@@ -24,13 +24,11 @@ def related_groups(works: Sequence[str], lengths: Floats, vectors: Sequence[Floa
     """
     related = DisjointSet(range(len(works)))
     first_with: dict[Hashable, int] = {}
-    for piece, work in enumerate(works):
+    contents = zip(lengths, *map(originals, vectors), strict=True)
+    for piece, (work, content) in enumerate(zip(works, contents, strict=True)):
         if work:
             related.merge(piece, first_with.setdefault(work, piece))
-        # Single precision, since a transposed copy differs in the last bits of a double.
-        values = np.concatenate([rows[piece] for rows in vectors], dtype=np.float32)
-        if values.any():
-            content = lengths[piece], blake2b(values.data).digest()
+        if any(rows[piece].any() for rows in vectors):
             related.merge(piece, first_with.setdefault(content, piece))
     return np.array([related[piece] for piece in range(len(works))])
 
@@ -41,16 +39,15 @@ def assign_folds(labels: Sequence[str], groups: Ints, *, options: GenreOptions) 
     genres = np.asarray(labels, str)[labelled]
     if options.split == "grouped":
         names, codes = np.unique(groups[labelled], return_inverse=True)
-        # The splitter's own shuffle loses the stratification before scikit-learn 1.8.
         codes = np.random.default_rng(options.seed).permutation(len(names))[codes]
         _check_sizes(genres, codes, options.folds, "separate works")
-        splits = StratifiedGroupKFold(options.folds).split(genres, genres, codes)
+        splits = _grouped_splits(genres, codes, options.folds)
     else:
         _check_sizes(genres, labelled, options.folds, "pieces")
         splitter = StratifiedKFold(options.folds, shuffle=True, random_state=options.seed)
-        splits = splitter.split(genres, genres)
+        splits = [tested for _, tested in splitter.split(genres, genres)]
     folds = np.full(len(labels), -1)
-    for fold, (_, tested) in enumerate(splits):
+    for fold, tested in enumerate(splits):
         folds[labelled[tested]] = fold
         if unseen := set(genres[tested].tolist()) - set(np.delete(genres, tested).tolist()):
             raise TooFewLabelsError(
@@ -58,6 +55,28 @@ def assign_folds(labels: Sequence[str], groups: Ints, *, options: GenreOptions) 
                 "other genres; give each work one genre"
             )
     return folds
+
+
+def _grouped_splits(genres: np.ndarray, groups: Ints, folds: int) -> list[Ints]:
+    """The test sets of scikit-learn's `StratifiedGroupKFold`, which takes a millisecond a group.
+
+    The most lopsided groups come first. Each joins the fold where it leaves the genres most evenly
+    spread, and of several such the smallest.
+    """
+    _, kinds, sizes = np.unique(genres, return_inverse=True, return_counts=True)
+    members, held = np.zeros((groups.max() + 1, len(sizes))), np.zeros((folds, len(sizes)))
+    np.add.at(members, (groups, kinds), 1)
+    chosen, choices = np.empty(len(members), int), np.eye(folds)[:, :, None]
+    for group in np.argsort(-members.std(axis=1), kind="stable"):
+        uneven = ((held + choices * members[group]) / sizes).std(axis=1).mean(axis=1).tolist()
+        best, filled = 0, held.sum(axis=1).tolist()
+        for fold in range(1, folds):
+            is_tie = uneven[fold] - uneven[best] <= 1e-8 + 1e-5 * uneven[best]
+            if uneven[fold] < uneven[best] or (is_tie and filled[fold] < filled[best]):
+                best = fold
+        chosen[group] = best
+        held[best] += members[group]
+    return [np.flatnonzero(chosen[groups] == fold) for fold in range(folds)]
 
 
 def _check_sizes(genres: np.ndarray, groups: Ints, folds: int, unit: str) -> None:

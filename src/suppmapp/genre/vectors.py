@@ -1,16 +1,17 @@
 """One vector per piece, in a form that is cheap to learn from."""
 
+from hashlib import sha256
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg.lapack import dpstrf
 
 from suppmapp.arrays import Floats
 from suppmapp.errors import LimitError, require
+from suppmapp.representations.frobenius import dot_products
 
 # Either the pieces or the values per piece must be this few.
 MAX_RANK = 6_000
-
-_COLUMNS_AT_ONCE = 2_000
 
 
 def as_vectors(values: ArrayLike, *, name: str, count: int) -> Floats:
@@ -40,10 +41,19 @@ def compact(vectors: Floats) -> Floats:
     count, width = vectors.shape
     if width <= count:
         return vectors.astype(np.float64, copy=False)
-    gram = np.zeros((count, count))
-    for column in range(0, width, _COLUMNS_AT_ONCE):
-        block = vectors[:, column : column + _COLUMNS_AT_ONCE].astype(np.float64)
-        gram += block @ block.T
-    # Cholesky's factor with pivoting, since duplicates and empty pieces make the matrix singular.
+    # Each row stands for its duplicates, so that rounding cannot tell them apart.
+    _, distinct, places = np.unique(originals(vectors), return_index=True, return_inverse=True)
+    gram = dot_products(vectors, vectors)[np.ix_(distinct, distinct)]
+    # Cholesky's factor with pivoting, since empty pieces make the matrix singular.
     factor, pivots, rank, _ = dpstrf(gram, lower=True)
-    return np.tril(factor)[np.argsort(pivots), : max(rank, 1)]
+    return np.tril(factor)[np.argsort(pivots)[places], : max(rank, 1)]
+
+
+def originals(vectors: Floats) -> list[int]:
+    """Return for each row the first that equals it.
+
+    That is in single precision, since a transposed copy differs in the last bits of a double.
+    """
+    firsts: dict[bytes, int] = {}
+    hashes = (sha256(np.ascontiguousarray(row, np.float32).data).digest() for row in vectors)
+    return [firsts.setdefault(content, place) for place, content in enumerate(hashes)]

@@ -5,13 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from suppmapp.arrays import Floats
+from suppmapp.arrays import Floats, Ints
 from suppmapp.options.mapp import MappOptions, parse_width
 
 _BITS = 12
 _COMPONENTS_PER_WIDTH = 1.0, 1.85  # along length and time; the default widths need 80 by 20
 _FEWEST = 20
-_CELLS_AT_ONCE = 4096
+_CELLS_AT_ONCE = 2000
 
 
 def quantise(values: Floats) -> Floats:
@@ -45,17 +45,28 @@ def sketch(matrix: Floats, options: MappOptions = MappOptions()) -> Floats:
 
 def frobenius_distances(a: Floats, b: Floats) -> Floats:
     """Return (n, m) distances between (n, cells) and (m, cells) quantised MaPPs or sketches."""
-    products, of_a, of_b = np.zeros((len(a), len(b))), np.zeros(len(a)), np.zeros(len(b))
-    for start in range(0, a.shape[1], _CELLS_AT_ONCE):
-        left = a[:, start : start + _CELLS_AT_ONCE].astype(float)
-        right = left if b is a else b[:, start : start + _CELLS_AT_ONCE].astype(float)
-        products += left @ right.T
-        if b is not a:
-            of_a += np.vecdot(left, left)
-            of_b += np.vecdot(right, right)
-    if b is a:
-        of_a = of_b = products.diagonal()
+    products = dot_products(a, b)
+    of_a, of_b = (
+        products.diagonal() if b is a else np.einsum("ij,ij->i", one, one, dtype=float)
+        for one in (a, b)
+    )
     return np.sqrt(np.maximum(of_a[:, None] + of_b - 2 * products, 0))
+
+
+def dot_products(a: Floats, b: Floats) -> Floats:
+    """Return `a @ b.T` in float64. Stretches of zeros, which fill most of a MaPP, cost nothing."""
+    products = np.zeros((len(a), len(b)))
+    for start in range(0, a.shape[1], _CELLS_AT_ONCE):
+        rows, left = _not_zero(a[:, start : start + _CELLS_AT_ONCE])
+        columns, right = (rows, left) if b is a else _not_zero(b[:, start : start + _CELLS_AT_ONCE])
+        is_whole = (len(rows), len(columns)) == products.shape
+        products[... if is_whole else np.ix_(rows, columns)] += left @ right.T
+    return products
+
+
+def _not_zero(block: Floats) -> tuple[Ints, Floats]:
+    rows = (block != 0).any(axis=1).nonzero()[0]
+    return rows, block[rows].astype(float, copy=False)
 
 
 @cache
