@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from hashlib import blake2b
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from suppmapp.arrays import Ints
 from suppmapp.errors import LimitError
+from suppmapp.jit import jit
 
 if TYPE_CHECKING:
     from suppmapp.repeats.hierarchy import Hierarchy
@@ -52,24 +52,19 @@ def subhierarchies(hierarchy: "Hierarchy") -> Subhierarchies:
 
     Each repeat keeps from every shorter row the repeats wholly inside it, if there are two or more.
     """
-    starts, lengths, rows = hierarchy.starts, hierarchy.lengths, hierarchy.rows
+    starts, lengths, rows = (
+        np.array(one, np.int32) for one in (hierarchy.starts, hierarchy.lengths, hierarchy.rows)
+    )
     if len(starts) > MAX_REPEATS:
         raise _past_limit(f"{MAX_REPEATS:,} repeats")
-    # A row's repeats inside a stretch are consecutive, so each pair of neighbours stands for both.
-    pairs = np.flatnonzero(rows[1:] == rows[:-1])
-    pair_starts, pair_ends = starts[pairs], starts[pairs + 1] + lengths[pairs]
-    found: dict[tuple[int, bytes], _Rows] = {}
-    total = 0
+    found: dict[tuple[int, int, bytes], _Rows] = {}
+    total, room = 0, np.empty(2 * len(starts), np.int32)
     for start, width in zip(starts.tolist(), lengths.tolist(), strict=True):
-        inside = pairs[(pair_starts >= start) & (pair_ends <= start + width)]
-        if not len(inside):
-            continue
-        inner = _rows_of_pairs(hierarchy, inside, start)
-        key = width, blake2b(np.concatenate([[len(inner.sizes)], *inner]).data).digest()
-        if key not in found:
-            found[key] = inner
-            total += len(inner.starts)
-            if total > MAX_INNER_REPEATS:
+        count, inner = _rows_inside(starts, lengths, rows, start, width, room)
+        if count and (key := (width, count, room[: 2 * count + inner].tobytes())) not in found:
+            values = np.frombuffer(key[2], np.int32)
+            found[key] = _Rows(values[:count], values[count : 2 * count], values[2 * count :])
+            if (total := total + inner) > MAX_INNER_REPEATS:
                 raise _past_limit(f"{MAX_INNER_REPEATS:,} repeats inside other repeats")
     return _pack([(key[0], found[key]) for key in sorted(found)])
 
@@ -80,17 +75,35 @@ def pack_hierarchy(hierarchy: "Hierarchy") -> Subhierarchies:
     return _pack([(hierarchy.width, _Rows(hierarchy.lengths[firsts], sizes, hierarchy.starts))])
 
 
-def _rows_of_pairs(hierarchy: "Hierarchy", pairs: Ints, origin: int) -> _Rows:
-    """The rows of the repeats in some pairs, ordered by length and then by first start."""
-    opens = np.flatnonzero(np.append(True, pairs[1:] != pairs[:-1] + 1))
-    sizes = np.append(opens[1:], len(pairs)) - opens + 1
-    firsts = pairs[opens]
-    order = np.lexsort((hierarchy.starts[firsts], hierarchy.lengths[firsts]))
-    firsts, sizes = firsts[order], sizes[order]
-    ends = sizes.cumsum()
-    members = np.arange(ends[-1]) + (firsts + sizes - ends).repeat(sizes)
-    parts = hierarchy.lengths[firsts], sizes, hierarchy.starts[members] - origin
-    return _Rows(*(part.astype(np.int32) for part in parts))
+@jit()
+def _rows_inside(
+    starts: Ints, lengths: Ints, rows: Ints, origin: int, width: int, room: Ints
+) -> tuple[int, int]:
+    """Write the arrays of `_Rows` for a stretch end to end, and count its rows and their starts.
+
+    Rows are ordered by length and then by first start.
+    """
+    # A row's repeats inside a stretch are consecutive, so each pair of neighbours stands for both.
+    firsts, sizes = np.empty(len(starts) // 2, np.int32), np.empty(len(starts) // 2, np.int32)
+    count, previous = 0, -2
+    for at in range(len(starts) - 1):
+        is_inside = starts[at] >= origin and starts[at + 1] + lengths[at] <= origin + width
+        if is_inside and rows[at] == rows[at + 1]:
+            if at != previous + 1:
+                firsts[count], sizes[count] = at, 1
+                count += 1
+            sizes[count - 1] += 1
+            previous = at
+    names = np.empty(count, np.int64)
+    for row in range(count):
+        names[row] = (np.int64(lengths[firsts[row]]) << 32) + starts[firsts[row]]
+    filled = 2 * count
+    for place, row in enumerate(np.argsort(names)):
+        room[place], room[count + place] = lengths[firsts[row]], sizes[row]
+        for at in range(firsts[row], firsts[row] + sizes[row]):
+            room[filled] = starts[at] - origin
+            filled += 1
+    return count, filled - 2 * count
 
 
 def _pack(hierarchies: list[tuple[int, _Rows]]) -> Subhierarchies:
