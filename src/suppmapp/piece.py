@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from suppmapp.arrays import Floats, Ints
-from suppmapp.errors import require
+from suppmapp.errors import LimitError, require
 from suppmapp.timeline import Timeline
 
 MAX_STEPS = 50_000
+# Features times steps squared, where every step is compared with every other.
+MAX_PRODUCTS = 96 * MAX_STEPS**2
 # The levels of a form and what each holds, from the largest to the smallest.
 LEVELS = {"top": "parts", "coarse": "sections", "fine": "phrases"}
 
@@ -115,6 +117,15 @@ class Piece(Timeline, _Features):
 
 
 PieceLike = Piece | ArrayLike
+
+
+def check_products(dimensions: int, steps: int) -> None:
+    """Refuse features whose steps would take minutes to compare with each other."""
+    if dimensions * steps**2 > MAX_PRODUCTS:
+        raise LimitError(
+            f"{dimensions:,} features for {steps:,} steps are too many to compare; the limit at "
+            f"this length is {MAX_PRODUCTS // steps**2:,}"
+        )
 
 
 def features_of(piece: PieceLike) -> Floats:

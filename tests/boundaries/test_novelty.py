@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.signal import find_peaks
 
-from suppmapp.boundaries.novelty import novel_segments
+from suppmapp.boundaries.novelty import _minima, novel_segments
 from suppmapp.errors import ParameterError
 from suppmapp.options.boundaries import NoveltyOptions
 from suppmapp.options.snl import SnlOptions
@@ -73,3 +76,10 @@ def test_a_diagram_of_another_shingle_is_refused():
 def test_bad_options_are_refused(bad):
     with pytest.raises(ParameterError):
         NoveltyOptions(**bad)
+
+
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=40), st.integers(0, 4))
+def test_minima_equal_scipys(values, prominence):
+    values = np.array(values, float)
+    expected = find_peaks(-values, prominence=prominence)[0]
+    assert _minima(values, prominence).tolist() == expected.tolist()

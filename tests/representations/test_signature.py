@@ -119,10 +119,10 @@ def test_refuses_bad_input():
         signature_from_distances(np.zeros((2, 3)))
     with pytest.raises(ParameterError, match="at most 4"):
         signature_from_distances(np.full((3, 3), 250))
-    with pytest.raises(LimitError, match="150,000 steps"):
-        signature(np.ones((1, 150_001)))
+    with pytest.raises(LimitError, match="75,000 steps"):
+        signature(np.ones((1, 75_001)))
     with pytest.raises(LimitError, match="distances at once"):
-        signature(np.ones((1, 100_000)), step_seconds=0.01)
+        signature(np.ones((1, 70_000)), step_seconds=0.01)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.signal import find_peaks
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.errors import require
@@ -49,7 +48,7 @@ def novel_segments(
     if not len(diagram.starts):
         return Novelty(np.zeros(0, np.int64), np.zeros((0, 2), np.int64), sums, times)
 
-    minima, _ = find_peaks(-sums, prominence=options.prominence * sums.mean())
+    minima = _minima(sums, options.prominence * sums.mean())
     boundaries = np.unique(times[minima].round().astype(np.int64))
 
     # A repeat shows in MaPP only near its midpoint, so the sums are also low inside long repeats.
@@ -62,6 +61,22 @@ def novel_segments(
         and at_steps[start:end].min() <= options.outlier_level * sums.mean()
     ]
     return Novelty(boundaries, np.array(novel, np.int64).reshape(-1, 2), sums, times)
+
+
+def _minima(values: Floats, prominence: float) -> Ints:
+    """SciPy's `find_peaks(-values, prominence=prominence)`, which takes a second to import."""
+    edges = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))
+    levels = values[edges[:-1]]  # A flat stretch counts once, at its middle.
+    lows = np.flatnonzero((levels[1:-1] < levels[:-2]) & (levels[1:-1] < levels[2:])) + 1
+    sides = np.arange(len(levels)) - lows[:, None]
+    deeper = levels < levels[lows, None]
+    rims = []
+    for distances in (-sides, sides):
+        reach = np.where(deeper & (distances > 0), distances, len(levels)).min(axis=1)
+        within = (distances > 0) & (distances < reach[:, None])
+        rims.append(np.where(within, levels, -np.inf).max(axis=1))
+    lows = lows[np.minimum(*rims) - levels[lows] >= prominence]
+    return (edges[lows] + edges[lows + 1] - 1) // 2
 
 
 def _unrepeated(starts: Ints, lengths: Ints, steps: int) -> Ints:

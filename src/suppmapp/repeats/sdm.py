@@ -8,11 +8,9 @@ from suppmapp.arrays import Bools, Floats, Ints, as_uint64
 from suppmapp.errors import LimitError, require
 from suppmapp.jit import jit
 from suppmapp.options.repeats import SHINGLE, THRESHOLD
-from suppmapp.piece import PieceLike, features_of
+from suppmapp.piece import PieceLike, check_products, features_of
 
 MAX_RUNS = 20_000_000
-# Features times steps squared.
-MAX_PRODUCTS = 320_000_000_000
 
 # Scores give distances that equal a threshold exactly; rounding must not decide those.
 _SLACK = 1e-12
@@ -54,11 +52,7 @@ def self_dissimilarity(
     dimensions, steps = values.shape
     if (width := steps - int(shingle) + 1) <= 0:
         return Sdm(np.zeros((0, 3), np.int32), 0)
-    if dimensions * steps**2 > MAX_PRODUCTS:
-        raise LimitError(
-            f"{dimensions:,} features for {steps:,} steps are too many to compare; the limit at "
-            f"this length is {MAX_PRODUCTS // steps**2:,}"
-        )
+    check_products(dimensions, steps)
     # One shingle more, which matches nothing, closes the last run of each diagonal.
     padded = np.zeros((dimensions + -dimensions % _ROWS, steps + 1))
     padded[:dimensions, :steps] = values

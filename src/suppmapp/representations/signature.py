@@ -14,13 +14,15 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
-from suppmapp.arrays import Floats, Ints
+from suppmapp.arrays import Bools, Floats, Ints
 from suppmapp.errors import LimitError, require
+from suppmapp.jit import jit
 from suppmapp.options.signature import MAX_DISTANCE, SignatureOptions
+from suppmapp.piece import check_products
 
 FRAME_SECONDS = 0.1
 BEAT_SECONDS = 0.5
-MAX_STEPS = 150_000
+MAX_STEPS = 75_000
 # As many rows as the shingle and the largest scale have steps are in memory at once.
 MAX_CELLS_HELD = 150_000_000
 
@@ -74,6 +76,7 @@ def signature(
     require(np.isfinite(values).all(), "features must be finite")
     if values.shape[1] > MAX_STEPS:
         raise LimitError(f"more than the limit of {MAX_STEPS:,} steps for a signature")
+    check_products(*values.shape)
     shingle = _steps(options.shingle_seconds, step_seconds)
     width = max(values.shape[1] - shingle + 1, 0)
     rows = _distance_rows(_standardised(values), shingle) if width else ()
@@ -137,11 +140,17 @@ def _distance_rows(frames: Floats, shingle: int) -> Iterator[Floats]:
         for offset, row in enumerate(frames[first : first + _BLOCK] @ frames[first:].T)
     )
     for i, sums in enumerate(_diagonal_sums(products, shingle)):
-        distances = sums * inverse[i:]
-        distances *= -2 * inverse[i]
-        distances += 2
-        np.maximum(distances, MAX_DISTANCE if silent[i] else floor[i:], out=distances)
-        yield np.minimum(distances, MAX_DISTANCE, out=distances)
+        yield _distances(sums, inverse[i:], floor[i:], MAX_DISTANCE)
+
+
+@jit()
+def _distances(products: Floats, inverse: Floats, floor: Floats, ceiling: float) -> Floats:
+    """From the first shingle to each, given their inverse norms and their least distances."""
+    distances, factor, least = np.empty(len(products)), -2 * inverse[0], floor[0]
+    for lag in range(len(products)):
+        distance = products[lag] * inverse[lag] * factor + 2
+        distances[lag] = min(max(distance, max(floor[lag], least)), ceiling)
+    return distances
 
 
 def _diagonal_sums(rows: Iterable[Floats], size: int) -> Iterator[Floats]:
@@ -150,11 +159,19 @@ def _diagonal_sums(rows: Iterable[Floats], size: int) -> Iterator[Floats]:
     sums = np.zeros(0)
     for row in rows:
         sums = sums[: len(row)] if window else np.zeros(len(row))
-        sums += row
         window.append(row)
+        if len(window) > size:
+            _slide(sums, window.popleft(), row)
+        else:
+            sums += row
         if len(window) == size:
             yield sums
-            sums -= window.popleft()[: len(sums)]
+
+
+@jit()
+def _slide(sums: Floats, leaving: Floats, entering: Floats) -> None:
+    for lag in range(len(sums)):
+        sums[lag] = sums[lag] - leaving[lag] + entering[lag]
 
 
 def _signature(
@@ -199,10 +216,7 @@ class _Pattern:
         """If a free start has later repeats that are free too, give them all a new ID."""
         if not self.free[start]:
             return
-        lags = np.flatnonzero(sums <= self.scale * self.per_cell)
-        # Without this, a close repeat would be accepted up to half a run before it begins.
-        lags = lags[distances[lags] <= self.per_cell]
-        lags = lags[(lags >= self.scale) & self.free[start + lags]]
+        lags = _repeats(distances, sums, self.free[start:], self.scale, self.per_cell)
         if not len(lags):
             return
         self.count += 1
@@ -225,3 +239,15 @@ class _Pattern:
     def _place(self, start: int) -> None:
         self.ids[start] = self.count
         self.free[max(start - self.spacing + 1, 0) : start + self.spacing] = False
+
+
+@jit()
+def _repeats(distances: Floats, sums: Floats, free: Bools, scale: int, per_cell: float) -> Ints:
+    """The lags at which a run of `scale` cells is accepted, and starts at a free place."""
+    lags, count = np.empty(len(sums), np.int64), 0
+    for lag in range(len(sums)):
+        # By its sum alone, a close repeat would be accepted up to half a run before it begins.
+        if sums[lag] <= scale * per_cell and free[lag] and distances[lag] <= per_cell:
+            lags[count] = lag
+            count += lag >= scale
+    return lags[:count]
