@@ -115,3 +115,10 @@ def test_names_its_limits(monkeypatch, limit):
 def test_refuses_options_out_of_range(setting):
     with pytest.raises(ParameterError, match=next(iter(setting))):
         DiagramDistanceOptions(**setting)
+
+
+def test_higher_orders_allow_fewer_pairs(monkeypatch):
+    monkeypatch.setattr(module, "MAX_PAIRS_TIMES_POINTS", 24)
+    points = np.array([[0, 90], [1, 90], [2, 90]])
+    with pytest.raises(LimitError, match="limit of 8 pairs"):
+        diagram_distance(points, points + 1, kind="se", options=DiagramDistanceOptions(order=2))

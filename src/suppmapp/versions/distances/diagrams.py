@@ -21,6 +21,8 @@ from suppmapp.versions.distances.transport import least_transport
 
 MAX_POINTS = 50_000
 MAX_CLOSE_PAIRS = 30_000_000
+# Above order 1, time goes with the close pairs times the smaller diagram's points.
+MAX_PAIRS_TIMES_POINTS = 100_000_000_000
 
 # Each norm, and how far in it an SE point of length 1 is from the diagonal.
 _NORMS = {
@@ -67,7 +69,7 @@ def diagram_distance(
         both, signs = both.take(ranks, axis=0), np.where(ranks < len(first), 1, -1)
         distance = least_transport(both, signs, tolls(both), MAX_CLOSE_PAIRS)
         if math.isnan(distance):
-            raise _too_many_pairs()
+            raise _too_many_pairs(MAX_CLOSE_PAIRS)
         return distance
 
     # In a fixed order, so that rounding depends on neither the points' nor the diagrams'.
@@ -96,19 +98,22 @@ def _sorting(points: Floats) -> Ints:
     return points.ravel().view(complex).argsort(kind="stable")
 
 
-def _too_many_pairs() -> LimitError:
+def _too_many_pairs(limit: int) -> LimitError:
     return LimitError(
-        f"two diagrams have more than the limit of {MAX_CLOSE_PAIRS:,} pairs of points close "
+        f"two diagrams have more than the limit of {limit:,} pairs of points close "
         "enough to match; use a lower threshold, a longer shingle or a lower unmatched_weight"
     )
 
 
 def _graph(a: Floats, b: Floats, norm: int, order: float) -> Graph:
-    room = min(len(a) * len(b), MAX_CLOSE_PAIRS)  # pages that are never written take no memory
+    limit = MAX_CLOSE_PAIRS
+    if order > 1:
+        limit = min(limit, MAX_PAIRS_TIMES_POINTS // max(min(len(a), len(b)), 1))
+    room = min(len(a) * len(b), limit)  # pages that are never written take no memory
     columns, costs = np.empty(room, np.int32), np.empty(room)
     bounds = list_edges(a, b, norm, order, columns, costs)
     if bounds[-1] > room:
-        raise _too_many_pairs()
+        raise _too_many_pairs(limit)
     return Graph(bounds, columns, costs)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from suppmapp.arrays import Floats, Ints
+from suppmapp.arrays import Floats, Ints, as_uint64
 from suppmapp.jit import jit
 
 MANHATTAN, EUCLIDEAN, CHEBYSHEV = range(3)
@@ -27,11 +27,14 @@ class Graph(NamedTuple):
 def list_edges(a: Floats, b: Floats, norm: int, order: float, columns: Ints, costs: Floats) -> Ints:
     """Write the edges between (points, 3) arrays of x, y and toll, and return their `bounds`.
 
-    Costs are distances to the power `order`. Edges past the end of `columns` are only counted.
+    Costs are distances to the power `order`. If `columns` is too short, the last bound says so.
     """
     bounds = np.zeros(len(a) + 1, np.int64)
-    count = 0
+    count, reach = 0, np.empty(len(b))
+    for column in range(len(b)):
+        reach[column] = b[column, 2] ** (1 / order)
     for row in range(len(a)):
+        own_reach = a[row, 2] ** (1 / order)
         for column in range(len(b)):
             across, up = abs(a[row, 0] - b[column, 0]), abs(a[row, 1] - b[column, 1])
             if norm == MANHATTAN:
@@ -41,10 +44,14 @@ def list_edges(a: Floats, b: Floats, norm: int, order: float, columns: Ints, cos
             else:
                 cost = max(across, up)
             if order != 1:
+                if cost > own_reach + reach[column]:
+                    continue  # spares the power
                 cost = cost * cost if order == 2 else cost**order
             if cost < a[row, 2] + b[column, 2]:
-                if count < len(columns):
-                    columns[count], costs[count] = column, cost
+                if count == len(columns):
+                    bounds[-1] = count + 1
+                    return bounds
+                columns[count], costs[count] = column, cost
                 count += 1
         bounds[row + 1] = count
     return bounds
@@ -77,21 +84,18 @@ def match_rows(graph: Graph, tolls: Floats, column_tolls: Floats, bottleneck: bo
             if through < best:
                 best, last_row, last_edge = through, row, -1
             for edge in range(bounds[row], bounds[row + 1]):
-                column = columns[edge]
-                if bottleneck:
-                    through = max(so_far, costs[edge])
-                else:
-                    through = so_far + costs[edge] + prices[column]
-                if through >= best or through >= reach[column] or settled[column]:
+                target, cost = as_uint64(columns[as_uint64(edge)]), costs[as_uint64(edge)]
+                through = max(so_far, cost) if bottleneck else so_far + cost + prices[target]
+                if through >= min(best, reach[target]) or settled[target]:
                     continue
-                if owners[column] < 0:
+                if owners[target] < 0:
                     best, last_row, last_edge = through, row, edge
                     continue
-                if reach[column] == np.inf:
-                    touched[seen] = column
+                if reach[target] == np.inf:
+                    touched[seen] = target
                     seen += 1
-                reach[column], from_row[column], from_edge[column] = through, row, edge
-                heapq.heappush(frontier, (through, np.int64(column)))
+                reach[target], from_row[target], from_edge[target] = through, row, edge
+                heapq.heappush(frontier, (through, np.int64(target)))
 
             so_far, column = heapq.heappop(frontier)
             while so_far < best and settled[column]:
