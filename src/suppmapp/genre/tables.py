@@ -11,6 +11,7 @@ from suppmapp.batch import Batch
 from suppmapp.errors import require
 from suppmapp.genre.classify import classify_genres
 from suppmapp.genre.clusters import class_means, cluster_pieces
+from suppmapp.genre.vectors import as_vectors, compact
 from suppmapp.options.genre import GenreOptions
 from suppmapp.representations.frobenius import sketch
 
@@ -20,13 +21,15 @@ _CLUSTER_COLUMNS = "representation", "piece", "genre", "cluster", "adjusted_rand
 def vectors_of(
     pieces: Batch, mapps: Batch, others: Mapping[str, Batch], sketched: bool
 ) -> tuple[Any, dict[str, Any], Any]:
-    """Return the places of the pieces that could be read, their vectors by name, and lengths."""
+    """Return the places of the pieces that could be read, compact vectors by name, and lengths."""
     refused = [place for results in (mapps, *others.values()) for place in results.problems]
     places = np.delete(np.arange(len(mapps)), refused)
     require(len(places), "there is no piece that could be read")
+    # Sketches are small enough to keep for the next run.
+    found = mapps.each(lambda one: None if one is None else sketch(one)) if sketched else mapps
     cells: Any = None
     for row, place in enumerate(places.tolist()):
-        vector = (sketch if sketched else np.ravel)(mapps[place])
+        vector = found[place].ravel()
         if cells is None:
             cells = np.empty((len(places), len(vector)), np.float32)
         require(len(vector) == cells.shape[1], "the collections need the same mapp.resolution")
@@ -37,7 +40,11 @@ def vectors_of(
         if len({arrays[place].shape for place in places}) == 1 and arrays[places[0]].size:
             vectors[name] = np.stack([arrays[place].ravel() for place in places])
     lengths = np.array(pieces.each(lambda piece: piece.steps if piece else 0))
-    return places, vectors, lengths[places]
+    points = {
+        name: compact(as_vectors(rows, name=name, count=len(places)))
+        for name, rows in vectors.items()
+    }
+    return places, points, lengths[places]
 
 
 def genre(
@@ -60,7 +67,8 @@ def genre(
         found = cluster_pieces(rows, genres, options=options)
         members = zip(ids, genres, found.clusters, strict=True)
         clusters += [(name, *member, found.agreement) for member in members]
-    means = class_means((mapps[place] for place in places), genres)
+    labelled = (mapps[place] if genre else 0 for place, genre in zip(places, genres, strict=True))
+    means = class_means(labelled, genres)
     stored = io.BytesIO()
     np.savez_compressed(stored, genres=[*means], mapps=np.array([*means.values()], np.float32))
     predictions = [{**row, "piece": ids[row["piece"]]} for row in report.predictions]
