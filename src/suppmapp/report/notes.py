@@ -1,7 +1,5 @@
 """The notes from which the page synthesises a piece."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from suppmapp.arrays import Floats
@@ -41,9 +39,6 @@ def _chords(chroma: Floats) -> Floats:
     ranks = np.argsort(np.argsort(-chroma, axis=0, kind="stable"), axis=0)
     sounding = (chroma > 0) & (chroma >= _CHORD_SHARE * chroma.max(axis=0)) & (ranks < _CHORD_SIZE)
     changes = np.flatnonzero(np.diff(sounding, axis=1, prepend=False, append=False).any(axis=0))
-    notes = [
-        (start, end, _LOWEST_PITCH + (pitch_class - _LOWEST_PITCH) % 12)
-        for start, end in pairwise(changes.tolist())
-        for pitch_class in np.flatnonzero(sounding[:, start]).tolist()
-    ]
-    return np.array(notes, float).reshape(-1, 3)
+    chords, classes = sounding[:, changes[:-1]].T.nonzero()
+    pitches = _LOWEST_PITCH + (classes - _LOWEST_PITCH) % 12
+    return np.column_stack([changes[chords], changes[chords + 1], pitches]).astype(float)

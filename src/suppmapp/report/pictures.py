@@ -184,6 +184,9 @@ def _one_per_cell(cells: Ints) -> Ints:
 def _shrunk(matrix: Floats) -> Floats:
     """Average neighbouring rows, to leave at most `MAPP_CELLS`."""
     count = min(len(matrix), MAPP_CELLS)
+    if len(matrix) % count == 0:  # as by default, and several times as fast
+        rows = len(matrix) // count
+        return sum((matrix[row::rows] for row in range(1, rows)), matrix[::rows]) / np.float64(rows)
     edges = np.arange(count + 1) * len(matrix) // count
     return np.add.reduceat(matrix, edges[:-1]) / np.diff(edges)[:, None]
 

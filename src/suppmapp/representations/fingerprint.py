@@ -5,12 +5,13 @@ which patches occur in the piece, and not where or how often, so repeats that ar
 hardly change it. Each view holds patches of one size, as a share of the piece's length.
 """
 
+import math
 from functools import cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from suppmapp.arrays import Floats, Ints
+from suppmapp.jit import jit
 from suppmapp.piece import PieceLike, features_of
 
 VIEWS = 8
@@ -21,6 +22,7 @@ MIN_STEPS = 16
 _COMPRESSION = 0.7
 _PATCH_CELLS = 14
 _MAX_LAG = 7
+_ENTRIES = sum(range(_PATCH_CELLS - _MAX_LAG, _PATCH_CELLS))
 _OVERHANG_CELLS = 7
 _HOPS_PER_CELL = 2
 _MAX_HOPS_PER_STEP = 4
@@ -59,7 +61,7 @@ def fingerprint(features: PieceLike) -> Ints:
     # Inside a single step there is nothing more to see.
     hop_counts = np.minimum(hop_counts, _MAX_HOPS_PER_STEP * len(steps))
     for view, counts in zip(views, hop_counts.reshape(VIEWS, -1), strict=True):
-        view[:] = _sketch(np.vstack([_patches(_cells(totals, count)) for count in counts]))
+        view[:] = _sketch(np.hstack([_patches(_cells(totals, count)) for count in counts]))
     return views
 
 
@@ -82,50 +84,75 @@ def _overlap(prints: Floats, shift: int) -> Floats:
     return prints[:, max(shift, 0) * WIDTH : (VIEWS + min(shift, 0)) * WIDTH]
 
 
+@jit()
 def _cells(totals: Floats, hops: int) -> Floats:
-    """Resample a piece, given by its running totals, to (hops, dimensions) overlapping cells."""
-    edges = np.linspace(0, len(totals) - 1, hops + 1)
-    whole = np.minimum(edges.astype(int), len(totals) - 2)
-    at_edges = totals[whole] + (totals[whole + 1] - totals[whole]) * (edges - whole)[:, None]
+    """Resample a piece, given by its running totals, to (dimensions, hops) overlapping cells."""
+    steps, dimensions = totals.shape[0] - 1, totals.shape[1]
     # Patches hang over the ends, so that the opening and the close are in as many as the rest.
-    margin = _OVERHANG_CELLS * _HOPS_PER_CELL + len(_BLUR) // 2
-    means = np.zeros((hops + 2 * margin, totals.shape[1]), np.float32)
-    means[margin:-margin] = np.diff(at_edges, axis=0) / edges[1]
-    return sliding_window_view(means, len(_BLUR), axis=0) @ _BLUR
+    margin, hop = _OVERHANG_CELLS * _HOPS_PER_CELL + len(_BLUR) // 2, steps / hops
+    means, before = np.zeros((dimensions, hops + 2 * margin), np.float32), np.zeros(dimensions)
+    for edge in range(1, hops + 1):
+        time = edge * hop if edge < hops else steps
+        whole = min(int(time), steps - 1)
+        for row in range(dimensions):
+            low = totals[whole, row]
+            total = low + (totals[whole + 1, row] - low) * (time - whole)
+            means[row, margin + edge - 1], before[row] = (total - before[row]) / hop, total
+    cells = np.zeros((dimensions, means.shape[1] - len(_BLUR) + 1), np.float32)
+    for row in range(dimensions):
+        for tap in range(len(_BLUR)):
+            shifted = means[row, tap:]
+            for cell in range(cells.shape[1]):
+                cells[row, cell] += shifted[cell] * _BLUR[tap]
+    return cells
 
 
+@jit()
 def _patches(cells: Floats) -> Floats:
-    """Return (positions, entries) patches of unit length, or shorter where nothing changes."""
-    rows, columns, centring = _patch_layout()
-    positions = len(cells) - (_PATCH_CELLS - 1) * _HOPS_PER_CELL
-    starts = np.arange(positions)[:, None] * (len(cells) + 1)
-    patches = (cells @ cells.T).take(starts + (rows * len(cells) + columns)) @ centring
-    return patches / np.maximum(np.linalg.norm(patches, axis=1, keepdims=True), _FLAT)
+    """Return (entries, positions) patches of unit length, or shorter where nothing changes.
+
+    Near cells are more alike than far ones in all music, so each diagonal is centred.
+    """
+    positions = cells.shape[1] - (_PATCH_CELLS - 1) * _HOPS_PER_CELL
+    patches, squares = np.empty((_ENTRIES, positions), np.float32), np.zeros(positions, np.float32)
+    entry = 0
+    for lag in range(1, _MAX_LAG + 1):
+        diagonal = np.zeros(cells.shape[1] - lag * _HOPS_PER_CELL, np.float32)
+        for row in range(len(cells)):
+            later = cells[row, lag * _HOPS_PER_CELL :]
+            for cell in range(len(diagonal)):
+                diagonal[cell] += cells[row, cell] * later[cell]
+        sums, share = np.zeros(positions, np.float32), np.float32(1 / (_PATCH_CELLS - lag))
+        for row in range(_PATCH_CELLS - lag):
+            shifted = diagonal[row * _HOPS_PER_CELL :]
+            for at in range(positions):
+                sums[at] += shifted[at]
+        for row in range(_PATCH_CELLS - lag):
+            shifted = diagonal[row * _HOPS_PER_CELL :]
+            for at in range(positions):
+                patches[entry, at] = value = shifted[at] - sums[at] * share
+                squares[at] += value * value
+            entry += 1
+    for at in range(positions):
+        squares[at] = 1 / max(math.sqrt(squares[at]), _FLAT)
+    for entry in range(_ENTRIES):
+        for at in range(positions):
+            patches[entry, at] *= squares[at]
+    return patches
 
 
 def _sketch(patches: Floats) -> Ints:
     """Summarise a set by the middle of its extent along each of `WIDTH` fixed directions."""
-    projections = patches @ _directions()
+    projections = patches.T @ _directions()
     middles = projections.max(axis=0) + projections.min(axis=0)
     return (middles * _VIEW_NORM / max(np.linalg.norm(middles), _FLAT)).astype(np.int16)
 
 
 @cache
-def _patch_layout() -> tuple[Ints, Ints, Floats]:
-    """Return a patch's rows and columns, in hops, and the matrix that centres each diagonal.
-
-    Near cells are more alike than far ones in all music. Centring takes that away.
-    """
-    rows, columns = np.triu_indices(_PATCH_CELLS, 1)
-    near = columns - rows <= _MAX_LAG
-    rows, columns = rows[near], columns[near]
-    same_lag = np.equal.outer(columns - rows, columns - rows)
-    centring = np.eye(len(rows)) - same_lag / same_lag.sum(axis=0)
-    return rows * _HOPS_PER_CELL, columns * _HOPS_PER_CELL, centring.astype(np.float32)
-
-
-@cache
 def _directions() -> Floats:
     # Unlike `default_rng`, `RandomState` promises the same numbers in every version of NumPy.
-    entries = len(_patch_layout()[0])
-    return np.random.RandomState(0).standard_normal((entries, WIDTH)).astype(np.float32)
+    directions = np.random.RandomState(0).standard_normal((_ENTRIES, WIDTH)).astype(np.float32)
+    # They are drawn for a patch's entries row by row, and `_patches` goes by diagonals.
+    rows, columns = np.triu_indices(_PATCH_CELLS, 1)
+    lags = columns - rows
+    return directions[lags[lags <= _MAX_LAG].argsort(kind="stable")]

@@ -6,9 +6,9 @@ returns, which the pieces of a genre share.
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from suppmapp.arrays import Floats, Ints
+from suppmapp.jit import jit
 from suppmapp.piece import PieceLike, features_of
 
 # In steps: about a bar, and about a phrase.
@@ -25,7 +25,6 @@ _LOG_LAGS = np.arange(2, 9.5, 0.5)
 # Of earlier passages that match about equally well, the latest is the one that returns.
 _TIE = 0.02
 _NEGLIGIBLE = 1e-6
-_SHINGLES_AT_ONCE = 128
 
 _RETURNS_START = len(_STEP_COSINES) + PERIODS
 PROFILE_SIZE = _RETURNS_START + len(SHINGLES) * (len(_RETURN_COSINES) + len(_LOG_LAGS))
@@ -60,7 +59,7 @@ def structure_profile(features: PieceLike) -> Floats:
         _tidy(np.array(periods)),
     ]
     for shingle in SHINGLES:
-        cosines, lags = _returns(steps, shingle)
+        cosines, lags = _returns(steps[::-1].T.copy(), shingle)
         parts.append(_histogram(cosines, _RETURN_COSINES))
         # The lag of a poor match is chance, so it counts only from a cosine of 0.5 upwards.
         parts.append(_histogram(np.log2(lags), _LOG_LAGS, np.maximum(2 * cosines - 1, 0)))
@@ -84,20 +83,41 @@ def _unit_rows(rows: Floats, *, least: float) -> Floats:
     return np.divide(rows, norms, out=np.zeros(rows.shape), where=norms > least)
 
 
-def _returns(steps: Floats, shingle: int) -> tuple[Floats, Ints]:
-    """For each shingle with a whole one before it, give its best earlier match and the lag."""
-    count = max(len(steps) - shingle + 1, 0)
-    cosines, lags = np.zeros(count), np.zeros(count, int)
-    for start in range(shingle, count, _SHINGLES_AT_ONCE):
-        first, stop = max(start - MAX_LAG, 0), min(start + _SHINGLES_AT_ONCE, count)
-        windows = sliding_window_view(steps[first : stop + shingle - 1], shingle, axis=0)
-        shingles = windows.reshape(stop - first, -1).copy()
-        apart = np.arange(start, stop)[:, None] - np.arange(first, stop)
-        matches = shingles[start - first :] @ shingles.T / shingle
-        matches[(apart < shingle) | (apart > MAX_LAG)] = -np.inf
-        cosines[start:stop] = best = matches.max(axis=1)
-        lags[start:stop] = np.where(matches >= best[:, None] - _TIE, apart, MAX_LAG).min(axis=1)
-    return cosines[shingle:], lags[shingle:]
+@jit()
+def _returns(backwards: Floats, shingle: int) -> tuple[Floats, Ints]:
+    """For each shingle with a whole one before it, give its best earlier match and the lag.
+
+    `backwards` is (dimensions, steps) from the last step to the first, so that lags rise along it.
+    """
+    steps = backwards.shape[1]
+    count = max(steps - 2 * shingle + 1, 0)
+    cosines, lags = np.zeros(count), np.zeros(count, np.int64)
+    # The last steps' products with those before them, by lag from `shingle` on.
+    recent, sums = np.empty((shingle, MAX_LAG)), np.empty(MAX_LAG)
+    for step in range(shingle, steps):
+        reach, now = min(step, MAX_LAG) - shingle + 1, steps - 1 - step
+        products = recent[step % shingle, :reach]
+        products[:] = 0.0
+        for row in range(len(backwards)):
+            own, earlier = backwards[row, now], backwards[row, now + shingle :]
+            for lag in range(reach):
+                products[lag] += own * earlier[lag]
+        if step < 2 * shingle - 1:
+            continue
+        start = step - shingle + 1
+        reach = min(start, MAX_LAG) - shingle + 1
+        sums[:reach] = 0.0
+        for row in range(shingle):
+            for lag in range(reach):
+                sums[lag] += recent[row, lag]
+        best = -np.inf
+        for lag in range(reach):
+            best = max(best, sums[lag])
+        latest = 0
+        while sums[latest] / shingle < best / shingle - _TIE:
+            latest += 1
+        cosines[start - shingle], lags[start - shingle] = best / shingle, shingle + latest
+    return cosines, lags
 
 
 def _histogram(values: Floats, centres: Floats, weights: Floats | float = 1.0) -> Floats:

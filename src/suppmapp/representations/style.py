@@ -28,7 +28,7 @@ PHASES = 24
 # Counts added to every histogram's total, so that a part with few events stays small.
 PRIOR = 2
 _MAJOR_SCALE = np.isin(range(PITCH_CLASSES), (0, 2, 4, 5, 7, 9, 11))
-_NO_NOTES = np.array([[0.0, 1, 60]])
+_MAJOR_SCALES = [np.roll(_MAJOR_SCALE, key) for key in range(PITCH_CLASSES)]
 
 
 def style(piece: PieceLike) -> Floats:
@@ -44,10 +44,11 @@ def style_parts(piece: PieceLike) -> dict[str, Floats]:
     whole = piece if isinstance(piece, Piece) else Piece(features)
     chroma = features.clip(min=0) if len(features) == PITCH_CLASSES else np.zeros((12, 0))
     totals = chroma.sum(axis=1)
-    key = int(np.argmax([np.roll(_MAJOR_SCALE, key) @ totals for key in range(PITCH_CLASSES)]))
-    has_notes = whole.notes is not None and len(whole.notes) > 0
-    notes = whole.notes.astype(float) if whole.notes is not None and has_notes else _NO_NOTES
-    melody, rhythm, texture = (one * has_notes for one in _of_notes(notes, key))
+    key = int(np.argmax([scale @ totals for scale in _MAJOR_SCALES]))
+    if whole.notes is not None and len(whole.notes):
+        melody, rhythm, texture = _of_notes(whole.notes.astype(float), key)
+    else:
+        melody, rhythm, texture = _without_notes()
     lines = [
         np.zeros(PITCH_CLASSES) if one is None else _moves(one.astype(float), 1)
         for one in (whole.melody, whole.bass)
@@ -120,6 +121,11 @@ def _of_notes(notes: Floats, key: int) -> tuple[Floats, Floats, Floats]:
     return np.concatenate(melody), np.concatenate(rhythm), np.concatenate(texture)
 
 
+@cache
+def _without_notes() -> list[Floats]:
+    return [np.zeros_like(part) for part in _of_notes(np.array([[0.0, 1, 60]]), 0)]
+
+
 def _values(lengths: Floats) -> Ints:
     return np.rint(2 * np.log2(16 * np.maximum(lengths, 1 / 16))).astype(np.int64)
 
@@ -136,11 +142,12 @@ def _successions(classes: Ints, count: int) -> Floats:
 
 def _counts(classes: Ints, count: int) -> Floats:
     """Classes out of range count with the nearest."""
-    return _roots(np.bincount(classes.clip(0, count - 1), minlength=count).astype(float))
+    return _roots(np.bincount(np.minimum(np.maximum(classes, 0), count - 1), minlength=count))
 
 
-def _roots(counts: Floats) -> Floats:
-    return np.sqrt(counts.clip(min=0) / (counts.clip(min=0).sum() + PRIOR))
+def _roots(counts: Floats | Ints) -> Floats:
+    counts = np.maximum(counts, 0)
+    return np.sqrt(counts / (counts.sum() + PRIOR))
 
 
 @cache
