@@ -22,6 +22,11 @@ def test_a_group_without_labels_is_not_an_error(visit, mixed):
     expect(groups.locator(".card")).to_have_count(4)
     expect(groups).to_contain_text("2 of 2 agree with the labelled works. 2 groups have too few")
     expect(groups.locator(".wrong")).to_have_count(0)
+    widths = "all => all.map(one => one.style.width)"
+    in_frames_and_beats = groups.locator(".card", has_text="uneven").locator(".strip")
+    assert in_frames_and_beats.evaluate_all(widths) == ["100%"] * 3
+    without_repeats = groups.locator(".card", has_text="unlabelled").locator(".strip")
+    assert without_repeats.evaluate_all(widths) == ["100%", "60%"]
 
 
 def test_scores_are_sorted_and_say_their_setting(visit, odd):
@@ -141,6 +146,12 @@ def test_form_is_scored_by_level(visit, mixed):
         (row["method"], names.get(row["level"], "boundaries")): f"{float(row['f_measure']):.3f}"
         for row in table(mixed / "boundary_scores.csv")
     }
+
+
+def test_nine_genres_fit_the_confusion_matrix_on_a_desktop(visit, mixed):
+    last = visit(mixed, width=1000).locator(".confusion button").last
+    last.evaluate("one => scrollBy(0, one.getBoundingClientRect().top - 100)")
+    expect(last).to_be_in_viewport(ratio=1)
 
 
 def test_confusion_matrix(visit, odd):

@@ -3,13 +3,14 @@
 import { recall, remember } from "base/address.js";
 import { meterColumn, scoreColumn, table } from "base/controls.js";
 import { box, glossary, html, note, section, show } from "base/dom.js";
-import { whole } from "base/words.js";
+import { counted, whole } from "base/words.js";
 import { bestGenreModel, pieceLink, pieces, report } from "model/report.js";
 import { group } from "vendor/libraries.js";
 
 const { genres } = report.genre;
 const models = [...report.genre.models].sort((a, b) => b.balanced_accuracy - a.balanced_accuracy);
 const modelName = (model) => `${model.representation}, ${model.classifier}`;
+const MOST_BESIDE = 4; // genres whose matrix fits beside the scores
 const TERMS = [
   ["style", "Harmony, melody, rhythm and texture, with the structure."],
   ["structure", "How much, and after how long, the piece resembles itself."],
@@ -46,8 +47,8 @@ export function genreSection() {
       "Accuracy is the share predicted rightly. Balanced accuracy gives every genre the same weight.",
     ),
     box(
-      "div.wide",
-      box("div", table("models", columns, models), glossary(...TERMS)),
+      genres.length > MOST_BESIDE ? "div.upright" : "div.wide",
+      box("div.narrow", table("models", columns, models), glossary(...TERMS)),
       box("div", box("h3", "Confusion matrix"), box("p", select), matrix),
     ),
   );
@@ -64,7 +65,15 @@ function confusionMatrix({ predicted }) {
     const found = members.filter((piece) => predicted[piece.place] === code);
     const title = `${genre || "Unlabelled"}, predicted as ${guess}`;
     const list = () =>
-      show(listed, table("cell.rows", [[title, (one) => pieceLink(one)]], found, 8));
+      show(
+        listed,
+        table(
+          "cell.rows",
+          [[`${title}: ${counted(found.length, "piece")}`, (one) => pieceLink(one)]],
+          found,
+          8,
+        ),
+      );
     function onclick() {
       remember("cell", title);
       list();
@@ -79,7 +88,7 @@ function confusionMatrix({ predicted }) {
       box("th", genre || "(no label)"),
       genres.map((guess, code) => cell(genre, guess, code)),
     );
-  const corner = box("th", box("div", "predicted →"), "labelled ↓");
+  const corner = box("th.unbroken", box("div", "predicted →"), "labelled ↓");
   const head = box(
     "tr",
     corner,

@@ -31,7 +31,9 @@ function faultOf(members) {
 function groupCard(members) {
   const [first, second] = members;
   const shared = (key) => members.every((piece) => piece[key] === first[key]) && first[key];
-  const longest = max(members, (piece) => piece.steps);
+  // Lengths in frames and in beats cannot be compared, so such strips are all one length.
+  const comparable = distinct(members.map((piece) => piece.grid === "frames")).length === 1;
+  const longest = comparable ? max(members, (piece) => piece.steps) : undefined;
   const member = (piece) => box("div.member", pieceLink(piece), formStrip(piece, longest));
   const fault = faultOf(members);
   return box(
@@ -62,7 +64,7 @@ function agreementWords() {
 export function groupsSection() {
   return section(
     judge ? "Versions" : "Matching pairs",
-    note(agreementWords(), report.hasForm && "Each strip is a piece’s form, to scale."),
+    note(agreementWords(), report.hasForm && "Each strip is a piece’s form."),
     paged("groups", groups, 6, box("div.grid.cards"), groupCard),
   );
 }

@@ -35,7 +35,7 @@ export function madeView() {
     ),
     box(
       "p",
-      "The pictures of repeats are the steps to MaPP. ",
+      "The pictures of repeats show how MaPP is made. ",
       "A shingle is a window of steps, and two shingles match when their ",
       "cosine distance is at most the threshold. The matches are the SDM. The aligned hierarchy ",
       "gathers them into repeats, the SNL diagram has a point for each repeat, and MaPP turns ",
