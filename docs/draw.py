@@ -53,7 +53,7 @@ subprocess.run(
 report = Path("results/demo/report.html").resolve()
 views = {
     "report": ("", 622),
-    "report-piece": ("piece/chopin-op6-2-played", 790),
+    "report-piece": ("piece/chopin-op6-2-played", 782),
     "report-pair": ("pair/chopin-op6-2-played/chopin-op6-2-skipped", 736),
 }
 if report.exists():
