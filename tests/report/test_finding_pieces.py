@@ -1,5 +1,8 @@
 """Search and the network."""
 
+import json
+import re
+
 from pages import GENRES, part, rows_of, table
 from playwright.sync_api import expect
 
@@ -47,6 +50,19 @@ def test_a_piece_is_found_in_the_network_by_name_or_from_its_page(visit, mixed):
     expect(page.locator(".cluster")).to_have_count(1)
     expect(page.locator(f".node[href='#/piece/{nearest}']")).to_have_count(1)
     assert page.locator(".node").all_inner_texts() == typed
+
+
+def test_a_typed_name_is_in_sight_at_the_foot_of_a_tall_cluster(visit, mixed, tmp_path):
+    """Every piece is made to point at the first."""
+    star = json.dumps({"alignment": [[1]] + [[0]] * (len(table(mixed / "inventory.csv")) - 1)})
+    text = re.sub(
+        r'"nearest":{.*?}', f'"nearest":{star}', (mixed / "report.html").read_text("utf-8"), count=1
+    )
+    (tmp_path / "report.html").write_text(text, "utf-8")
+    page = visit(tmp_path, "network")
+    expect(page.locator(".node", has_text="w3")).not_to_be_in_viewport()
+    page.get_by_role("searchbox").fill("w3")
+    expect(page.locator(".marked")).to_be_in_viewport(ratio=0.9)
 
 
 def test_every_piece_is_named_in_full_and_a_cluster_is_one_tab_stop(visit, mixed):

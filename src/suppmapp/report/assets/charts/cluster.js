@@ -42,6 +42,7 @@ export function clusterChart({ root, edges }, colourOf, isMarked) {
     area.style = `width:${width}px;height:${height}px;--fit:${Math.min(1, PRINTED_WIDTH / width)}`;
     requestAnimationFrame(() => {
       holder.scrollLeft = first.offsetLeft + first.offsetWidth / 2 - holder.clientWidth / 2;
+      holder.scrollTop = first.offsetTop + first.offsetHeight / 2 - holder.clientHeight / 2;
     });
     holder.parentNode.style.flexBasis = `${width}px`;
     return area;
