@@ -1,6 +1,6 @@
 """Excerpts, medleys and time maps, as in docs/archive.md.
 
-python -m benchmarks.archive COLLECTIONS_DIR [--covers COVERS80_DIR [--large]]
+python -m benchmarks.archive COLLECTIONS_DIR [--covers COVERS80_DIR]
 """
 
 import argparse
@@ -22,7 +22,6 @@ from suppmapp.reading.collection.entries import Entry, list_entries
 VOICES = "chroma", "bass", "melody", "timbre", "level"
 # Two beats of two scores are the same music if they lie in equal runs of this many beats.
 RUN = 8
-LARGE = 15_000
 
 
 class Item(NamedTuple):
@@ -211,46 +210,6 @@ def covers(folder: Path, rng: np.random.Generator) -> None:
     identify("30 s against the cover", queries, held, own=range(len(held)))
 
 
-def large(root: Path, folder: Path, rng: np.random.Generator) -> None:
-    """Hide covers and scores among distractors, each spliced from three songs or lead sheets."""
-    sources = [one.piece.chroma for name in ("pop909", "irb") for one in items(root / name)[:280]]
-
-    def stretch() -> Floats:
-        source = sources[rng.integers(len(sources))]
-        start = rng.integers(max(source.shape[1] - 64, 1))
-        return np.roll(source[:, start : start + 64], rng.integers(12), axis=0)
-
-    (scores, played), songs = asap(root), items(folder)
-    held = [*songs, *scores.values(), *written(root, "mazurkas")]
-    others = [np.hstack([stretch(), stretch(), stretch()]) for _ in range(LARGE - len(held))]
-    archive = Archive.of([*(one.piece for one in held), *others])
-    works = np.array([one.entry.work for one in held] + [""] * len(others))
-    # If the distractors count as recordings, nothing but the indexes can find a cover.
-    alike = replace(archive, index=replace(archive.index, kinds=np.full(LARGE, "recording")))
-
-    def report(name: str, searched: Archive, queries: list[tuple[int, str, Piece]]) -> None:
-        began = time.process_time()
-        found = searched.search([piece for *_, piece in queries], count=200)
-        seconds, precisions = (time.process_time() - began) / len(queries), []
-        for (own, work, _), hits in zip(queries, found, strict=True):
-            places = np.array([at for at, _ in hits if at != own])
-            ranks = (
-                np.flatnonzero(works[some] == work)
-                for some in (places, places[places < len(songs)])
-            )
-            precisions.append([1 / (one[0] + 1) if len(one) else 0 for one in ranks])
-        overall, alone = np.mean(precisions, axis=0)
-        bound = f" ({alone:.3f} among the recordings alone)" if queries[0][0] >= 0 else ""
-        print(f"{name}: mean reciprocal rank {overall:.3f}{bound}; {seconds:.2f} s each")
-
-    archive.search([songs[0].piece])
-    queries = [(at, one.entry.work, one.piece) for at, one in enumerate(songs)][::2]
-    report("Covers", archive, queries)
-    report("Covers, by the indexes alone", alike, queries)
-    for name, some, steps in (("48 beats of a score", held[-50::2], 48), ("20 s", played[::4], 40)):
-        report(name, alike, [(-1, one.entry.work, cut(one.piece, 60, 60 + steps)) for one in some])
-
-
 def errors(a: Item, b: Item, scores: dict[Path, Item], turn: Callable[[Floats], Floats]) -> Floats:
     """Return each beat's error; across different repeats, to the nearest playing of that beat."""
     first, second = (scores[one.entry.path.parent] for one in (a, b))
@@ -290,14 +249,11 @@ def main() -> None:
     parser.add_argument("collections", type=Path)
     parser.add_argument("--covers", type=Path)
     parser.add_argument("--parts", nargs="*", choices=parts, default=list(parts))
-    parser.add_argument("--large", action="store_true", help="Also hide the covers in 15,000.")
     arguments = parser.parse_args()
     for name in arguments.parts:
         parts[name](arguments.collections, np.random.default_rng(7))
     if arguments.covers:
         covers(arguments.covers, np.random.default_rng(7))
-        if arguments.large:
-            large(arguments.collections, arguments.covers, np.random.default_rng(7))
 
 
 if __name__ == "__main__":

@@ -80,7 +80,7 @@ def test_results_depend_neither_on_parts_nor_on_history(archive, workspace):
         workspace.write(f"data/{name}.krn", score(seed))
         workspace.snakemake(*(f"results/{name}" for name in targets))
     ours, theirs = workspace.contents(), archive.contents()
-    assert "old/overlaps/2.npz" in ours
+    assert "old/alignments/2.npz" in ours
     assert [ours[name] for name in targets] == [theirs[name] for name in targets]
     path = "results/old/distances/alignment.npz"
     rankings = (suppmapp.load(one / path)[1] for one in (workspace, archive))

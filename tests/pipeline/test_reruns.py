@@ -21,7 +21,7 @@ EVERY_STAGE = SWEPT | {
 EVERY_PIECE = {"a1", "a2", "b1", "b2", "c1"}
 slow = pytest.mark.slow
 
-OVER_ALL_PIECES = "index", "distances", "candidates", "alignments", "overlaps", "passages", "warps"
+OVER_ALL_PIECES = "index", "distances", "candidates", "alignments", "passages", "warps"
 
 
 def add_piece(workspace):

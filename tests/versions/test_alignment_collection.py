@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from suppmapp.options.alignment import AlignmentOptions
-from suppmapp.versions.alignment.collection import all_pairs, originals, rank_collection
+from suppmapp.versions.alignment.collection import among_originals, originals, rank_collection
 from suppmapp.versions.alignment.scale import to_distance
 from suppmapp.versions.alignment.verdict import in_collection
 from suppmapp.versions.works import group_works
@@ -62,7 +62,7 @@ def test_the_order_of_the_pieces_does_not_matter():
 
 def test_copies_are_aligned_once_and_ranked_as_their_original():
     original = originals(["played", "skipped"] * 21 + [None, "other"])
-    pairs = all_pairs(original)
+    pairs = among_originals(original, np.argwhere(np.ones((len(original),) * 2)))
     assert pairs.tolist() == [[0, 1], [0, 43], [1, 43]]
     distances = rank_collection(original, pairs, np.array([5, 0.2, 0.2])).to_matrix()
     assert (distances[:42:2, :42:2] == 0).all()

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 import suppmapp
 from suppmapp.reading.chroma import chroma_from_notes, note_table
-from suppmapp.versions.archive import search, warping, windows
-from suppmapp.versions.archive.index import LEAST, WindowIndex
+from suppmapp.versions.archive import search, warping
 
 
 def music(seed, steps=160):
@@ -79,23 +78,6 @@ def test_a_search_finds_wholes_parts_and_versions(monkeypatch, small):
         assert confirmed == dict.fromkeys(truth, verdict)
         alone = archive.search([query])[0]
         assert [(at, one.distance) for at, one in alone] == [(at, o.distance) for at, o in hits]
-
-
-def test_votes_equal_a_literal_count():
-    pieces = [suppmapp.prepare(music(seed % 3, 60 + seed)) for seed in range(5)]
-    asked = windows.probes(pieces[1], 20, 6)
-    expected = np.zeros((len(pieces), 12))
-    for place, piece in enumerate(pieces):
-        own = windows.indexed(piece)
-        for vector, bucket, shift in zip(*asked, strict=True):
-            products = (own.vectors.astype(int) @ vector) * (own.buckets == bucket)
-            if products.max() > LEAST:
-                key = (own.shifts[products.argmax()] - shift) % 12
-                expected[place, key] += int(((products.max() - LEAST) / 256) ** 3)
-    index = WindowIndex.of_pieces(len(pieces), pieces.__getitem__)
-    (votes,) = index.votes([asked])
-    np.testing.assert_allclose(votes, expected.max(axis=1) / np.sqrt(index.sizes + 50))
-    assert set(np.argsort(-votes)[:2]) == {1, 4}
 
 
 @given(st.integers(0, 999), st.integers(1, 9), st.integers(1, 9))

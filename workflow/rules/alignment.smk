@@ -7,7 +7,6 @@ rule rank_alignment:
     input:
         reads("shortlist"),
         reads("alignments"),
-        reads("overlaps"),
     output:
         writes("results/{collection}/distances/alignment.npz"),
     log:
@@ -16,7 +15,7 @@ rule rank_alignment:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.versions.alignment.shortlist:rank_alignments",
+        call="suppmapp.versions.archive.collection:rank_alignments",
         method=Method("alignment", limit=setting("alignment", "max_distance")),
         ids=sheet("id"),
     run:
@@ -24,7 +23,7 @@ rule rank_alignment:
 
 
 rule alignments:
-    """The evidence for each pair of the shortlist, taken alone."""
+    """The evidence for each pair of the shortlist, and where one may lie in the other."""
     input:
         reads("prepared"),
         reads("shortlist"),
@@ -36,7 +35,7 @@ rule alignments:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.versions.alignment.shortlist:weigh_pairs",
+        call="suppmapp.versions.archive.collection:align_pairs",
     run:
         plan.run(output, log)
 
@@ -44,10 +43,10 @@ rule alignments:
 rule shortlist:
     """The pairs to align: all of them, if that is cheap."""
     input:
-        reads("prepared"),
+        reads("index_windows"),
+        reads("candidates"),
         harmony=reads("index_harmony"),
         structure=reads("rank_structure"),
-        windows=reads("candidates"),
     output:
         writes("results/{collection}/index/shortlist.npz"),
     log:
@@ -56,7 +55,8 @@ rule shortlist:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.versions.alignment.shortlist:shortlist",
+        call="suppmapp.versions.archive.shortlist:shortlist",
+        by_windows=setting("alignment", "window_candidates"),
         by_harmony=setting("alignment", "harmony_candidates"),
         by_structure=setting("alignment", "structure_candidates"),
         budget=setting("alignment", "pairs"),

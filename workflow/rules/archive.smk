@@ -3,7 +3,7 @@
 
 
 rule index_windows:
-    """Short windows of every piece, in buckets."""
+    """Every piece as windows that are quick to compare."""
     input:
         reads("prepared"),
     output:
@@ -14,15 +14,14 @@ rule index_windows:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.versions.archive.collection:index_windows",
+        call="suppmapp.versions.archive.candidates:index_windows",
     run:
         plan.run(output, log)
 
 
 rule candidates:
-    """The pieces that share most windows with each piece."""
+    """Each piece's nearest by their windows' summaries, and then by a rough alignment."""
     input:
-        reads("prepared"),
         reads("index_windows"),
     output:
         writes("results/{collection}/candidates/{part}.npz"),
@@ -32,29 +31,8 @@ rule candidates:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.versions.archive.collection:vote",
+        call="suppmapp.versions.archive.candidates:candidates",
         most=setting("alignment", "window_candidates"),
-    run:
-        plan.run(output, log)
-
-
-rule overlaps:
-    """Where the shorter of two pieces lies in the longer, and how much of it that explains."""
-    input:
-        reads("prepared"),
-        reads("shortlist"),
-        reads("alignments"),
-        reads("candidates"),
-        reads("index_windows"),
-    output:
-        writes("results/{collection}/overlaps/{part}.npz"),
-    log:
-        ".suppmapp/logs/overlaps/{job}.log",
-    priority: 2
-    resources:
-        **COMPARISON,
-    params:
-        call="suppmapp.versions.archive.collection:locate_pairs",
         budget=setting("alignment", "pairs"),
     run:
         plan.run(output, log)

@@ -59,17 +59,21 @@ def align(a: Prepared | PieceLike, b: Prepared | PieceLike) -> Alignment:
     unless they are the same sounding music.
     """
     a, b = (one if isinstance(one, Prepared) else prepare(one) for one in (a, b))
-    distance, shift = alignment_distance(a, b), 0
+    return Alignment(alignment_distance(a, b), *shared_passages(a, b), basis(a, b))
+
+
+def shared_passages(a: Prepared, b: Prepared) -> tuple[int, Ints]:
+    """Return the transposition and the passages of `align`, which need no distance."""
+    shift = 0
     passages: Ints = np.zeros((0, 4), np.int64)
     if comparable(a, b):
         swapped = order(b) < order(a)
         shift, passages = _passages(b, a) if swapped else _passages(a, b)
         if swapped:
             shift, passages = -shift, passages[:, [2, 3, 0, 1]]
-    if distance == 0 and not len(passages):
+    if a.digest and a.digest == b.digest and not len(passages):
         passages = np.array([[0, a.steps, 0, b.steps]])
-    transposition = (shift + 5) % PITCH_CLASSES - 5
-    return Alignment(distance, transposition, passages[np.lexsort(passages.T[::-1])], basis(a, b))
+    return (shift + 5) % PITCH_CLASSES - 5, passages[np.lexsort(passages.T[::-1])]
 
 
 def alignment_distance(a: Prepared, b: Prepared) -> float:

@@ -26,11 +26,6 @@ def originals(contents: Sequence[Hashable | None]) -> Ints:
     return np.fromiter(places, np.int64, len(contents))
 
 
-def all_pairs(original: Ints) -> Ints:
-    distinct = np.unique(original[original >= 0])
-    return distinct[np.column_stack(np.triu_indices(len(distinct), 1))]
-
-
 def among_originals(original: Ints, pairs: Ints) -> Ints:
     """Return the distinct (pairs, 2) i < j of originals that stand for these pairs."""
     first, second = np.sort(original[pairs], axis=1).T

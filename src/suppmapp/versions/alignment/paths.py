@@ -7,9 +7,9 @@ path can be traced back by comparing scores, and the inner loops vectorise.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from suppmapp.arrays import Floats, Ints
+from suppmapp.jit import jit
 
 # The length of a pooled cell, and the similarity of two equal ones.
 LENGTH = 256
@@ -25,7 +25,7 @@ class Costs(NamedTuple):
     start: float  # For each passage after the first, which may begin anywhere and in any key.
 
 
-@njit(cache=True)
+@jit()
 def pool(cells: Floats, count: int) -> Floats:
     """Return the sums of `count` equal stretches of (cells, dimensions), each of length LENGTH."""
     size, dimensions = cells.shape
@@ -51,7 +51,7 @@ def next_cosine(pooled: Floats) -> float:
     return float(np.vdot(exact[1:], exact[:-1]) / max(np.vdot(exact, exact), 1))
 
 
-@njit(cache=True)
+@jit()
 def best_passages(similarities: Floats, costs: Costs) -> Floats:
     """Return the gain of the best single passage in each key of (rows, columns, keys)."""
     rows, columns, keys = similarities.shape
@@ -78,7 +78,7 @@ def best_passages(similarities: Floats, costs: Costs) -> Floats:
     return best
 
 
-@njit(cache=True)
+@jit()
 def best_cover(similarities: Floats, costs: Costs) -> tuple[Ints, Floats]:
     """Cover the rows of (keys, rows, columns) with the passages that gain most in all.
 

@@ -11,7 +11,7 @@ from suppmapp.options.alignment import AlignmentOptions
 from suppmapp.versions.archive import rows
 from suppmapp.versions.archive.index import WindowIndex
 from suppmapp.versions.archive.search import Archive
-from suppmapp.versions.pairs import gathered, lots
+from suppmapp.versions.pairs import gathered, names_of
 
 
 def archive_of(
@@ -33,12 +33,12 @@ def search(
     earlier: Stored | None,
 ) -> dict[str, Any]:
     """A new piece is searched for again only if it or the archive has changed."""
-    state = hashlib.sha256(windows["keys"].tobytes() + harmony["keys"].tobytes()).hexdigest()
+    state = hashlib.sha256(windows["names"].tobytes() + harmony["keys"].tobytes()).hexdigest()
     known: dict[str, Any] = {}
     if earlier and earlier["archive"] == state:
         before = rows.by_pair(earlier["pairs"][:, :1], earlier["rows"])
         known = {earlier["keys"][place]: found for (place,), found in before.items()}
-    places = np.flatnonzero(lots(new) % parts == part).tolist()
+    places = np.flatnonzero(names_of(new.keys) % np.uint64(parts) == part).tolist()
     pieces = {new.keys[at]: new[at] for at in places if new.keys[at] not in known}
     if pieces := {key: piece for key, piece in pieces.items() if piece}:
         archive = archive_of(old.shared, windows, harmony, options)

@@ -1,66 +1,60 @@
-"""The index of windows, and what each pair of pieces is to each other."""
+"""What each listed pair of a collection is to each other, from its alignment to the tables."""
 
 from typing import Any
 
 import numpy as np
 
 from suppmapp.batch import Batch, Stored
-from suppmapp.versions.archive import candidates, containment, rows
-from suppmapp.versions.archive.index import WindowIndex
+from suppmapp.versions.archive import containment, rows
 from suppmapp.versions.archive.tables import relation_tables, time_map_files
-from suppmapp.versions.collection import places_now, ranking_of
-from suppmapp.versions.pairs import each_pair, gathered, lots
+from suppmapp.versions.collection import ranking_of
+from suppmapp.versions.pairs import each_pair, gathered, names_of
 
 
-def index_windows(pieces: Batch, *, earlier: Stored | None) -> dict[str, Any]:
-    keys = pieces.keys
-    known = (WindowIndex.of_arrays(earlier), places_now(earlier["keys"], keys)) if earlier else None
-    index = WindowIndex.of_pieces(len(pieces), pieces.__getitem__, known)
-    return vars(index) | {"keys": keys}
+def align_pairs(pieces: Batch, listed: Stored, *, earlier: Stored | None, **part: int) -> Stored:
+    pairs, nested = listed["pairs"], listed["nested"]
+
+    def describe(at: int) -> Any:
+        a, b = map(pieces.shared, pairs[at].tolist())
+        return [containment.examined(a, b, nested[at])]
+
+    return each_pair(describe, listed["names"], pairs, nested, earlier=earlier, **part)
 
 
-def vote(pieces: Batch, index: Stored, *, most: int, part: int, parts: int) -> dict[str, Any]:
-    whole = WindowIndex.of_arrays(index)
-    places = np.flatnonzero((lots(pieces) % parts == part) & (whole.sizes > 0)).tolist()
-    ours = [pieces[place] for place in places]
-    pairs, votes = candidates.nearest_by_windows(whole, ours, places, most)
-    return {"pairs": pairs, "rows": votes[:, None]}
+def rank_alignments(listed: Stored, aligned: Batch, *, ids: list[str]) -> Stored:
+    """Beside the ranking, `evidence` holds what each of the `pairs` gave when taken alone.
 
-
-def locate_pairs(
-    pieces: Batch,
-    listed: Stored,
-    weighed: Batch,
-    voted: Batch,
-    index: Stored,
-    *,
-    budget: int,
-    earlier: Stored | None,
-    **part: int,
-) -> dict[str, Any]:
-    facts = listed["original"], index["slots"], budget
-    pairs = candidates.to_locate(*facts, gathered(weighed), gathered(voted))
-    return each_pair(containment.overlap_as_rows, pieces, pairs, None, earlier=earlier, **part)
+    `parts` lists each piece that contains another, and that other.
+    """
+    original, (pairs, found) = listed["original"], gathered(aligned)
+    ranking, parts = containment.rank_with_parts(original, pairs.astype(np.int64), found)
+    raw = {"original": original, "pairs": pairs, "evidence": found[:, 0], "names": listed["names"]}
+    usable = (ranking.neighbours >= 0).any(axis=1)
+    return vars(ranking) | raw | {"parts": parts, "usable": usable, "ids": ids}
 
 
 def find_passages(
     pieces: Batch, ranked: Stored, *, limit: float, earlier: Stored | None, **part: int
-) -> dict[str, Any]:
-    pairs, parts = rows.related(ranking_of(ranked), ranked["parts"], limit)
-    return each_pair(
-        rows.passage_rows, pieces, pairs, lambda *pair: pair in parts, earlier=earlier, **part
-    )
+) -> Stored:
+    pairs, contains = rows.related(ranking_of(ranked), ranked["parts"], limit)
+
+    def describe(at: int) -> Any:
+        a, b = map(pieces.shared, pairs[at].tolist())
+        return rows.passage_rows(a, b, contains[at])
+
+    return each_pair(describe, ranked["names"], pairs, contains, earlier=earlier, **part)
 
 
-def map_pairs(
-    pieces: Batch, passages: Batch, *, earlier: Stored | None, **part: int
-) -> dict[str, Any]:
-    pairs, found = gathered(passages)
-    own = rows.by_pair(pairs, found)
-    listed = np.array(list(own), np.int64).reshape(-1, 2)
-    return each_pair(
-        rows.map_rows, pieces, listed, lambda *pair: own[pair], earlier=earlier, **part
-    )
+def map_pairs(pieces: Batch, passages: Batch, *, earlier: Stored | None, **part: int) -> Stored:
+    own = rows.by_pair(*gathered(passages))
+    pairs, found = np.array([*own], np.int64).reshape(-1, 2), [*own.values()]
+
+    def describe(at: int) -> Any:
+        a, b = map(pieces.shared, pairs[at].tolist())
+        return rows.map_rows(a, b, found[at])
+
+    notes = names_of([one.tobytes() for one in found])
+    return each_pair(describe, names_of(pieces.keys), pairs, notes, earlier=earlier, **part)
 
 
 def versions(pieces: Batch, ranked: Stored, passages: Batch, *, ids: list[str]) -> Any:

@@ -1,21 +1,19 @@
 """The parts and wholes of a collection, kept apart from its versions so that they join no works."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from itertools import combinations
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.options.alignment import AlignmentOptions
 from suppmapp.versions.alignment.collection import CHAINED, rank_collection
+from suppmapp.versions.alignment.evidence import evidence
 from suppmapp.versions.alignment.features import Prepared
+from suppmapp.versions.archive import relations
 from suppmapp.versions.archive.excerpts import Location
-from suppmapp.versions.archive.relations import Overlap, caution, overlap, verdict
+from suppmapp.versions.archive.relations import CONTAINS, EXCERPT, NONE
 from suppmapp.versions.ranking import Ranking
-
-Pair = tuple[int, int]
 
 # Two stretches of a piece are separate if they share less than this of the shorter.
 SEPARATE = 0.2
@@ -23,76 +21,80 @@ SEPARATE = 0.2
 PLACED = 0.6
 
 
-def overlap_as_rows(a: Prepared, b: Prepared) -> list[Any]:
-    """Return one row of numbers for `rank_with_parts`, or none."""
-    found = overlap(a, b)
-    return [[found.first_is_part, *found.location]] if found else []
+def examined(a: Prepared, b: Prepared, may_nest: bool) -> list[float]:
+    """Return the pair's `relations.as_row`. Its overlap is sought only where that can matter."""
+    as_versions = evidence(a, b)
+    is_sought = may_nest or as_versions >= 1
+    return relations.as_row(as_versions, relations.overlap(a, b) if is_sought else None)
 
 
-def rank_with_parts(
-    original: Ints, pairs: Ints, evidence: Floats, located: Ints, rows: Floats
-) -> tuple[Ranking, Ints]:
+def rank_with_parts(original: Ints, pairs: Ints, rows: Floats) -> tuple[Ranking, Ints]:
     """Rank a collection, and return also (parts, 2): each whole with a piece that it contains.
 
-    `pairs` and `located` are (pairs, 2) i < j of originals; `evidence` and `rows` go with them.
+    `pairs` are (pairs, 2) i < j of originals, and each has its row from `examined`.
     """
-    count, limit = len(original), AlignmentOptions().max_distance
-    codes = np.union1d(pairs @ [count, 1], located @ [count, 1])
-    values, partial = np.zeros(len(codes)), np.zeros(len(codes), bool)
-    values[np.searchsorted(codes, pairs @ [count, 1])] = evidence
-    places = np.searchsorted(codes, located @ [count, 1]).tolist()
-    place_of: dict[Any, int] = dict(zip(map(tuple, located.tolist()), places, strict=True))
-    overlaps = {
-        pair: Overlap(bool(row[0]), Location(*row[1:]))
-        for pair, row in zip(place_of, rows.tolist(), strict=True)
-    }
+    count, values = len(original), rows[:, 0].copy()
+    located = np.flatnonzero(~np.isnan(rows[:, -1]))
+    rows = rows[located].reshape(-1, len(relations.as_row(0, None)))
+    said, _ = relations.verdicts(rows, AlignmentOptions().max_distance, among=count)
+    is_link = (said != NONE) | (rows[:, 0] >= 1)
+    links = pairs[located[is_link]]
+    codes = set((links @ [count, 1]).tolist())
+    wholes = np.full(len(located), -1)
+    wholes[is_link] = medleys(
+        links, rows[is_link], lambda *two: min(two) * count + max(two) in codes
+    )
+    wholes = np.select([said == CONTAINS, said == EXCERPT], [*pairs[located].T], wholes)
 
-    wholes, links = {}, {}
-    for pair, found in overlaps.items():
-        place = place_of[pair]
-        said, _ = verdict(values[place], found, limit, among=count)
-        if said in ("excerpt", "contains"):
-            wholes[pair] = pair[said == "excerpt"]
-        if said != "none" or values[place] >= 1:
-            links[pair] = found
-        if said == "none" and values[place] >= 1:
-            values[place], partial[place] = CHAINED, True
-    wholes = medleys(links, lambda *pair: tuple(sorted(pair)) in links) | wholes
-    for pair in wholes:
-        place, as_part = place_of[pair], overlaps[pair].location.evidence / caution(count)
-        values[place], partial[place] = max(values[place], as_part, 1.001), True
+    shared, nested, partial = (
+        located[is_link & (said == NONE)],
+        located[wholes >= 0],
+        np.zeros(len(pairs), bool),
+    )
+    as_parts = Location(*rows[wholes >= 0, 2:].T).evidence / relations.caution(count)
+    values[shared], partial[shared], partial[nested] = CHAINED, True, True
+    values[nested] = np.maximum(values[nested], np.maximum(as_parts, 1.001))
 
-    ranking = rank_collection(original, np.column_stack(np.divmod(codes, count)), values, partial)
     copies = defaultdict(list)
     for piece, first in enumerate(original.tolist()):
         copies[first].append(piece)
     parts = sorted(
         (one, other)
-        for pair, whole in wholes.items()
+        for pair, whole in zip(pairs[nested].tolist(), wholes[wholes >= 0].tolist(), strict=True)
         for one in copies[whole]
         for other in copies[sum(pair) - whole]
     )
+    ranking = rank_collection(original, pairs, values, partial)
     return ranking, np.array(parts, np.int64).reshape(-1, 2)
 
 
-def medleys(links: Mapping[Pair, Overlap], related: Callable[[int, int], bool]) -> dict[Pair, int]:
-    """Return the links of each piece that matches unrelated pieces in separate stretches.
+def medleys(pairs: Ints, rows: Floats, related: Callable[[int, int], bool]) -> Ints:
+    """Return for each matching pair that piece of it which is a medley, or else -1.
 
-    Such a piece is the whole of each of those links. This finds what no pair shows alone: a
-    medley of loose covers, of excerpts, or with one long part.
+    A medley matches unrelated pieces in separate stretches, and is the whole of each. This finds
+    what no pair shows alone: a medley of loose covers, of excerpts, or with one long part.
     """
-    stretches: dict[int, list[Any]] = defaultdict(list)
-    for pair, found in links.items():
-        if found.location.evidence >= PLACED:
-            edges = found.passage[0].tolist()
-            stretches[pair[0]].append((pair, pair[1], *edges[:2]))
-            stretches[pair[1]].append((pair, pair[0], *edges[2:]))
-    claims: dict[Pair, set[int]] = defaultdict(set)
-    for piece, own in stretches.items():
-        for (pair, one, start, end), (rival, other, first, last) in combinations(own, 2):
-            shared = min(end, last) - max(start, first)
-            if shared < SEPARATE * min(end - start, last - first) and not related(one, other):
-                claims[pair].add(piece)
-                claims[rival].add(piece)
+    there = Location(*rows[:, 2:].T)
+    placed = np.flatnonzero(there.evidence >= PLACED)
+    edges = np.column_stack([there.part_start, there.part_end, there.start, there.end])
+    edges = np.where(rows[:, 1:2] == 1, edges, edges[:, [2, 3, 0, 1]])
+    # One entry for each side of a pair, by piece.
+    pieces, (starts, ends) = pairs[placed].ravel(), edges[placed].reshape(-1, 2).T
+    order = np.argsort(pieces, kind="stable")
+    firsts = np.flatnonzero(np.diff(pieces[order], prepend=-1))
+    common = np.minimum.reduceat(ends[order], firsts) - np.maximum.reduceat(starts[order], firsts)
+    may_part = common < SEPARATE * np.maximum.reduceat((ends - starts)[order], firsts)
+    others, claims = pairs[placed, ::-1].ravel().tolist(), np.zeros(len(pieces), bool)
+    for first, last in np.column_stack([firsts, np.append(firsts, len(order))[1:]])[may_part]:
+        own = order[first:last]
+        shared = np.minimum.outer(ends[own], ends[own]) - np.maximum.outer(starts[own], starts[own])
+        lengths = ends[own] - starts[own]
+        is_separate = np.triu(shared < SEPARATE * np.minimum.outer(lengths, lengths), 1)
+        for one, other in own[np.argwhere(is_separate)].tolist():
+            if not (claims[one] and claims[other]) and not related(others[one], others[other]):
+                claims[one] = claims[other] = True
     # Two medleys that share a part do not contain each other.
-    return {pair: min(pieces) for pair, pieces in claims.items() if len(pieces) == 1}
+    first, second = claims.reshape(-1, 2).T
+    wholes = np.full(len(pairs), -1)
+    wholes[placed] = np.where(first == second, -1, np.where(first, *pairs[placed].T))
+    return wholes

@@ -4,9 +4,9 @@ from math import exp, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from suppmapp.arrays import Floats, Ints
+from suppmapp.jit import jit
 from suppmapp.versions.alignment.evidence import basis
 from suppmapp.versions.alignment.features import Prepared
 from suppmapp.versions.alignment.lines import PITCH_CLASSES
@@ -162,7 +162,7 @@ def _contrasts(cells: Floats, count: int) -> Floats:
     return pool(_less_local_mean(pool(cells, count)), count)
 
 
-@njit(cache=True)
+@jit()
 def _less_local_mean(cells: Floats) -> Floats:
     """Silent cells stay zero."""
     count, dimensions = cells.shape

@@ -1,65 +1,96 @@
-"""The windows of a whole archive by bucket, and the votes that a piece's windows cast in it."""
+"""The windows of a whole archive, and how like each of its pieces another piece is.
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+This is a cascade. Every pair of windows is compared by its summaries, in matrix products. Those
+that stand out in some key are aligned roughly in that key. The caller aligns the few best in full.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from suppmapp.arrays import Floats, Ints
+from suppmapp.arrays import Bools, Floats, Ints
+from suppmapp.batch import Stored
 from suppmapp.versions.alignment.features import Prepared
-from suppmapp.versions.alignment.lines import PITCH_CLASSES
-from suppmapp.versions.archive.windows import BUCKETS, NONE, NORM, Windows, indexed, slot_count
+from suppmapp.versions.archive import scan
+from suppmapp.versions.archive.windows import View, Window, slot_count, view_of, windows
 
-# A window votes for a piece by the cube of their cosine above this.
-LEAST = int(0.45 * NORM**2)
-_VOTES_AT_ONCE = 25_000_000
-_PRODUCTS_AT_ONCE = 500_000
+
+class Chance(NamedTuple):
+    """The standard deviations that unrelated windows give, which put all views on one scale."""
+
+    cosine: float  # of two summaries
+    product: float  # of two slots
+
+
+CHANCES: dict[View, Chance] = {
+    "plain": Chance(0.07, 4.2),
+    "voiced": Chance(0.04, 6.5),
+    "tune": Chance(0.07, 4.2),
+}
+# What the rough alignment pays for a slot and for a bend, in standard deviations.
+CELL, BEND = 0.95, 1.4
+# Its gain grows by this share for each standard deviation of the summaries' cosine. Windows that
+# are not aligned are taken to gain 1, which is less than chance does.
+SUMMARY_WEIGHT = 0.3
+# A clip's other tempos are less likely. They must stand out this much more, and get fewer tries.
+OTHER_TEMPO, FEWER_TRIES = 1.0, 8
+_ASKED_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
-class Buckets:
-    """The windows of some pieces by bucket, and then by piece.
+class Shelf:
+    """The windows of one view, in the order of their pieces.
 
     Attributes:
-        vectors: int8 (windows, SIZE).
-        shifts: (windows,).
         owners: (windows,) the piece of each.
-        starts: (BUCKETS + 1,) where each bucket begins.
-        sizes: (pieces,) how many windows each has.
+        starts: (windows + 1,) where each begins in `codes`, which holds theirs one after another.
     """
 
-    vectors: Ints
-    shifts: Ints
     owners: Ints
     starts: Ints
-    sizes: Ints
+    summaries: Ints
+    codes: Ints
+    lucks: Floats
+    is_held: Bools
 
     @staticmethod
-    def of(pieces: Sequence[Windows]) -> "Buckets":
-        sizes = np.array([len(one.buckets) for one in pieces])
-        vectors, buckets, shifts = map(np.concatenate, zip(*pieces, strict=True))
-        order = np.argsort(buckets, kind="stable")
-        owners = np.arange(len(pieces), dtype=np.int32).repeat(sizes)
-        starts = np.searchsorted(buckets[order], np.arange(BUCKETS + 1))
-        return Buckets(vectors[order], shifts[order], owners[order], starts, sizes)
+    def of(pieces: Sequence[Sequence[Window]]) -> "Shelf":
+        owners = np.arange(len(pieces)).repeat([len(one) for one in pieces])
+        flat = [one for own in pieces for one in own]
+        summaries, codes, lucks, is_held = zip(*flat, strict=True) if flat else [()] * 4
+        return Shelf(
+            owners,
+            np.cumsum([0, *map(len, codes)]),
+            np.array(summaries, np.int8),
+            np.concatenate(codes or [np.zeros((0, 0), np.uint16)]),
+            np.array(lucks, float),
+            np.array(is_held, bool),
+        )
 
-    def pieces(self) -> list[Windows]:
-        """Return what `of` was given, but for the order of a piece's windows."""
-        order = np.argsort(self.owners, kind="stable")
-        buckets = np.arange(BUCKETS, dtype=np.int16).repeat(np.diff(self.starts))
-        edges = self.sizes.cumsum()[:-1]
-        columns = (np.split(one[order], edges) for one in (self.vectors, buckets, self.shifts))
-        return list(map(Windows, *columns))
+    def by_piece(self, count: int) -> list[list[Window]]:
+        """Return what `of` was given."""
+        pieces: list[list[Window]] = [[] for _ in range(count)]
+        codes = map(self.codes_at, range(len(self.owners)))
+        own = map(Window, self.summaries, codes, self.lucks.tolist(), self.is_held.tolist())
+        for owner, window in zip(self.owners.tolist(), own, strict=True):
+            pieces[owner].append(window)
+        return pieces
+
+    def codes_at(self, place: int) -> Ints:
+        return self.codes[self.starts[place] : self.starts[place + 1]]
 
 
 @dataclass(frozen=True)
-class WindowIndex(Buckets):
-    """An archive's buckets, with each piece's kind and its length in slots."""
+class WindowIndex:
+    """Each view's windows; and each piece's view, kind, `Prepared.digest` and length in slots."""
 
+    shelves: dict[View, Shelf]
+    views: NDArray[np.str_]
     kinds: NDArray[np.str_]
+    digests: NDArray[np.bytes_]
     slots: Floats
 
     @classmethod
@@ -70,71 +101,108 @@ class WindowIndex(Buckets):
         earlier: "tuple[WindowIndex, Ints] | None" = None,
     ) -> "WindowIndex":
         """`earlier` is an index with its pieces' present places, or -1; it only saves time."""
-        known = {}
+        known: dict[int, Any] = {}
         if earlier:
             old, now = earlier
-            facts = zip(old.pieces(), old.kinds.tolist(), old.slots.tolist(), strict=True)
-            known = dict(zip(now.tolist(), facts, strict=True))
+            shelves = (old.shelves[view].by_piece(len(now)) for view in CHANCES)
+            about = (one.tolist() for one in (old.views, old.kinds, old.digests, old.slots))
+            known = dict(zip(now.tolist(), zip(*shelves, *about, strict=True), strict=True))
 
-        def describe(piece: Prepared | None) -> tuple[Windows, str, float]:
-            return (indexed(piece), piece.kind, slot_count(piece)) if piece else (NONE, "", 0.0)
+        def describe(piece: Prepared | None) -> tuple[Any, ...]:
+            if not piece:
+                return *([] for _ in CHANCES), "plain", "", b"", 0.0
+            about = view_of(piece), piece.kind, piece.digest.encode(), slot_count(piece)
+            return *(windows(piece, view) for view in CHANCES), *about
 
         found = [known.get(place) or describe(prepared(place)) for place in range(count)]
-        windows, kinds, slots = zip(*found, strict=True)
-        return cls(**vars(Buckets.of(windows)), kinds=np.array(kinds), slots=np.array(slots))
+        columns = zip(*found, strict=True)
+        return cls({view: Shelf.of(next(columns)) for view in CHANCES}, *map(np.array, columns))
 
     @classmethod
-    def of_arrays(cls, arrays: Mapping[str, Any]) -> "WindowIndex":
-        return cls(*(arrays[field.name] for field in fields(cls)))
+    def of_arrays(cls, arrays: Stored) -> "WindowIndex":
+        shelves = {
+            view: Shelf(*(arrays[f"shelves.{view}.{field.name}"] for field in fields(Shelf)))
+            for view in CHANCES
+        }
+        return cls(shelves, *(arrays[field.name] for field in fields(cls)[1:]))
 
-    def votes(self, queries: Sequence[Windows]) -> Iterable[Floats]:
-        """Yield for each query the (pieces,) votes in each piece's best key."""
-        batch = max(_VOTES_AT_ONCE // (len(self.sizes) * PITCH_CLASSES), 1)
-        for first in range(0, len(queries), batch):
-            asked = Buckets.of(queries[first : first + batch])
-            votes = np.zeros((len(asked.sizes), len(self.sizes), PITCH_CLASSES), np.int32)
-            for bucket in np.flatnonzero(np.diff(asked.starts) * np.diff(self.starts)).tolist():
-                self._vote(bucket, asked, votes)
-            # A long piece gathers more votes by chance.
-            yield from _best_key(votes) / np.sqrt(self.sizes + 50.0)
+    def likeness(
+        self,
+        asked: "WindowIndex",
+        rows: Ints,
+        columns: Ints,
+        least: Floats,
+        most: int | None = None,
+    ) -> Floats:
+        """Return (rows, columns): how like some pieces of `asked` are to some of these, from 0.
 
-    def _vote(self, bucket: int, asked: Buckets, votes: Ints) -> None:
-        ours = slice(*self.starts[bucket : bucket + 2])
-        columns = self.vectors[ours].astype(np.float32).T
-        first, last = asked.starts[bucket : bucket + 2]
-        count = max(_PRODUCTS_AT_ONCE // columns.shape[1], 64)
-        for start in range(first, last, count):
-            rows = slice(start, min(start + count, last))
-            products = asked.vectors[rows].astype(np.float32) @ columns
-            askers = asked.owners[rows], asked.shifts[rows]
-            _count(products, *askers, self.owners[ours], self.shifts[ours], votes)
-
-
-@njit(cache=True)
-def _count(
-    products: Floats, askers: Ints, asked_shifts: Ints, owners: Ints, shifts: Ints, votes: Ints
-) -> None:
-    """A row votes once for each piece, by its best window, so that repeats gain nothing."""
-    for row in range(len(askers)):
-        line, column = products[row], 0
-        while column < len(owners):
-            if line[column] <= LEAST:
-                column += 1
+        Args:
+            asked: The same index, or that of some queries.
+            rows: Rising places in `asked`.
+            columns: Rising places here.
+            least: For each row, the standard deviations from which windows are aligned.
+            most: How often a window is aligned at most. Without, no pair affects another.
+        """
+        found = np.zeros((len(rows), len(columns)), np.float32)
+        for view, ours, theirs in self._meetings(asked, rows, columns):
+            a, b = asked.shelves[view], self.shelves[view]
+            askers = np.flatnonzero(np.isin(a.owners, ours, kind="table"))
+            held = np.flatnonzero(np.isin(b.owners, theirs, kind="table") & b.is_held)
+            if not (len(askers) and len(held)):
                 continue
-            best = column
-            while column < len(owners) and owners[column] == owners[best]:
-                best = column if line[column] > line[best] else best
-                column += 1
-            key = (shifts[best] - asked_shifts[row] + PITCH_CLASSES) % PITCH_CLASSES
-            votes[askers[row], owners[best], key] += np.int32(((line[best] - LEAST) / 256) ** 3)
+            own = np.searchsorted(rows, a.owners[askers])
+            pieces, firsts = np.unique(np.searchsorted(columns, b.owners[held]), return_index=True)
+            for block, lines in _compare(a, askers, b, held, CHANCES[view], least[own], most):
+                best = _best_of_runs(lines, firsts)
+                for row, line in zip(own[block].tolist(), best, strict=True):
+                    found[row, pieces] = np.maximum(found[row].take(pieces), line)
+        return found
+
+    def _meetings(
+        self, asked: "WindowIndex", rows: Ints, columns: Ints
+    ) -> Iterator[tuple[View, Ints, Ints]]:
+        """Yield the rows and columns that meet in each view."""
+        for view in CHANCES:
+            if len(ours := rows[asked.views[rows] == view]):
+                is_shared = (self.views[columns] == view) | (view == "plain")
+                yield view, ours, columns[is_shared]
+                yield "plain", ours, columns[~is_shared]
 
 
-@njit(cache=True)
-def _best_key(votes: Ints) -> Ints:
-    """NumPy is ten times slower along so short an axis."""
-    best = np.zeros(votes.shape[:2], np.int32)
-    for query in range(len(votes)):
-        for piece in range(votes.shape[1]):
-            for key in range(PITCH_CLASSES):
-                best[query, piece] = max(best[query, piece], votes[query, piece, key])
+def _compare(
+    a: Shelf, askers: Ints, b: Shelf, held: Ints, chance: Chance, least: Floats, most: int | None
+) -> Iterator[tuple[slice, Floats]]:
+    """Yield some of the asking windows, and their likeness to the held ones."""
+    costs = round(CELL * chance.product), round(BEND * chance.product)
+    lucks, weight = b.lucks[held] * chance.product, np.float32(SUMMARY_WEIGHT / chance.cosine)
+    for first in range(0, len(askers), _ASKED_AT_ONCE):
+        block = slice(first, first + _ASKED_AT_ONCE)
+        enough = ((least[block] + OTHER_TEMPO * ~a.is_held[askers[block]]) * chance.cosine).astype(
+            np.float32
+        )
+        best, tries, cosines = scan.by_summaries(
+            a.summaries[askers[block]], b.summaries, held, enough
+        )
+        lines = 1 + weight * best
+        rows, starts = np.unique(tries[:, 0], return_index=True)
+        for row, own in zip(rows, np.split(np.arange(len(tries)), starts[1:]), strict=False):
+            asker, chosen = askers[first + row], own
+            if most is not None:
+                count = most if a.is_held[asker] else most // FEWER_TRIES
+                chosen = own[np.argsort(-cosines[own], kind="stable")[:count]]
+            _, places, keys = tries[chosen].T.astype(np.int64)
+            gains = scan.rough_gains(
+                a.codes_at(asker), b.codes, b.starts, held[places], keys.copy(), *costs
+            )
+            alike = gains / (a.lucks[asker] * lucks[places]) * (1 + weight * cosines[chosen])
+            np.maximum.at(lines[row], places, alike.astype(np.float32))
+        yield block, lines
+
+
+def _best_of_runs(lines: Floats, firsts: Ints) -> Floats:
+    """As `np.maximum.reduceat` along the rows, which is slow where most runs have one column."""
+    best, lengths = lines.take(firsts, axis=1), np.diff(firsts, append=lines.shape[1])
+    for step in range(1, lengths.max()):
+        runs = np.flatnonzero(lengths > step)
+        best[:, runs] = np.maximum(best[:, runs], lines[:, firsts[runs] + step])
     return best

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from math import log10
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from suppmapp.arrays import Ints
+from suppmapp.arrays import Floats, Ints
 from suppmapp.options.alignment import AlignmentOptions
 from suppmapp.piece import Piece, PieceLike, features_of
-from suppmapp.versions.alignment.align import align
+from suppmapp.versions.alignment.align import shared_passages
 from suppmapp.versions.alignment.evidence import evidence
 from suppmapp.versions.alignment.features import Prepared, prepare
 from suppmapp.versions.alignment.lines import PITCH_CLASSES
@@ -20,6 +20,8 @@ from suppmapp.versions.archive.windows import slot_count
 
 # Said of the first piece: it is a version of the second, an excerpt of it, or contains it.
 Verdict = Literal["version", "excerpt", "contains", "none"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+VERSION, EXCERPT, CONTAINS, NONE = range(len(VERDICTS))
 
 # A part has at least this share of its sound in the whole.
 FOUND = 0.7
@@ -108,37 +110,42 @@ def overlap(a: Prepared, b: Prepared) -> Overlap | None:
     return max(found, key=lambda one: one.location.found, default=None)
 
 
+def as_row(as_versions: float, found: Overlap | None) -> list[float]:
+    """Return a pair's evidence for being versions and its overlap, or NaNs, as one row."""
+    missing = [np.nan] * (1 + len(Location._fields))
+    return [as_versions, *([found.first_is_part, *found.location] if found else missing)]
+
+
 def verdict(
     as_versions: float, found: Overlap | None, limit: float, *, among: int = 1
 ) -> tuple[Verdict, float]:
-    """Return the verdict and distance of a pair that was the best of `among` so many.
+    said, distances = verdicts(np.array([as_row(as_versions, found)]), limit, among=among)
+    return VERDICTS[said[0]], float(distances[0])
 
-    `as_versions` is their evidence for being versions.
-    """
-    distance = float(to_distance(as_versions))
-    is_version = distance <= limit
-    if found:
-        there = found.location
-        as_part = float(to_distance(there.evidence / caution(among)))
-        explained = EXPLAINED_IF_BRIEF if there.length < BRIEF else EXPLAINED
-        is_partial = there.explained < np.interp(there.cosine, COSINES, explained)
-        is_partial &= not is_version or there.length < HALF or there.evidence >= BEYOND_DOUBT
-        if there.found >= FOUND and (is_partial or (not is_version and there.length < BRIEF)):
-            if as_part <= limit:
-                return "excerpt" if found.first_is_part else "contains", min(distance, as_part)
-        elif there.cosine >= CLOSE and there.evidence >= FAINT:
-            is_version &= max(there.found, there.explained) >= SHARED
-        if not is_version and there.length < BRIEF:
-            distance = min(distance, as_part)
-    return ("version", distance) if is_version else ("none", max(distance, limit + 1e-3))
+
+def verdicts(rows: Floats, limit: float, *, among: int = 1) -> tuple[Ints, Floats]:
+    """Return the places in `VERDICTS`, and distances, of pairs that were the best of `among`."""
+    as_versions, first_is_part, *location = rows.T
+    there = Location(*location)
+    distance, as_part = to_distance(as_versions), to_distance(there.evidence / caution(among))
+    is_version, is_brief = distance <= limit, there.length < BRIEF
+    needed = (np.interp(there.cosine, COSINES, one) for one in (EXPLAINED_IF_BRIEF, EXPLAINED))
+    is_partial = there.explained < np.where(is_brief, *needed)
+    is_partial &= ~is_version | (there.length < HALF) | (there.evidence >= BEYOND_DOUBT)
+    is_within = (there.found >= FOUND) & (is_partial | (~is_version & is_brief))
+    is_close = ~is_within & (there.cosine >= CLOSE) & (there.evidence >= FAINT)
+    is_version &= ~is_close | (np.maximum(there.found, there.explained) >= SHARED)
+    is_part = is_within & (as_part <= limit)
+    said = np.where(is_part, CONTAINS - (first_is_part == 1), np.where(is_version, VERSION, NONE))
+    distance = np.where(is_part | (~is_version & is_brief), np.fmin(distance, as_part), distance)
+    return said, np.where(said == NONE, np.maximum(distance, limit + 1e-3), distance)
 
 
 def with_passages(
     a: Prepared, b: Prepared, found: Overlap | None, said: Verdict, distance: float
 ) -> Relation:
     if said == "version":
-        aligned = align(a, b)
-        return Relation(said, distance, aligned.transposition, aligned.passages)
+        return Relation(said, distance, *shared_passages(a, b))
     if found and said != "none":
         return Relation(said, distance, found.transposition, found.passage)
     return Relation(said, distance, 0, np.zeros((0, 4), np.int64))

@@ -5,18 +5,17 @@ from typing import Any, get_args
 
 import numpy as np
 
-from suppmapp.arrays import Floats, Ints
+from suppmapp.arrays import Bools, Floats, Ints
 from suppmapp.piece import Piece
 from suppmapp.timeline import Span, Timeline
 from suppmapp.versions.alignment.evidence import basis
 from suppmapp.versions.alignment.features import Kind, Prepared
-from suppmapp.versions.archive.relations import Relation, Verdict, overlap, with_passages
+from suppmapp.versions.archive.relations import VERDICTS, Relation, Verdict, overlap, with_passages
 from suppmapp.versions.archive.search import Hit
 from suppmapp.versions.archive.timemap import map_passages
 from suppmapp.versions.ranking import Ranking
 
 BASES: tuple[Kind, ...] = get_args(Kind)
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 PASSAGE_COLUMNS = (
     *("piece", "neighbour", "distance", "transposition"),
     *Span._fields,
@@ -44,12 +43,19 @@ def map_rows(a: Piece, b: Piece, passages: Floats) -> Floats:
     return np.column_stack([found.passage, found.steps, found.seconds]).astype(np.float32)
 
 
-def related(ranking: Ranking, parts: Ints, limit: float) -> tuple[Ints, set[tuple[int, ...]]]:
-    """Return the confirmed (pairs, 2), with a whole before its part, and the set of the latter."""
-    pairs, distances = ranking.pairs()
-    pairs, code = pairs[distances <= limit], [len(ranking.neighbours), 1]
-    turned = np.isin(pairs[:, ::-1] @ code, parts @ code)
-    return np.where(turned[:, None], pairs[:, ::-1], pairs), set(map(tuple, parts.tolist()))
+def related(ranking: Ranking, parts: Ints, limit: float) -> tuple[Ints, Bools]:
+    """Return the confirmed (pairs, 2), with a whole before its part, and which are such."""
+    pairs, code = confirmed(ranking, limit)[0], [len(ranking.neighbours), 1]
+    forth, back = (np.isin(one @ code, parts @ code) for one in (pairs, pairs[:, ::-1]))
+    return np.where(back[:, None], pairs[:, ::-1], pairs), forth | back
+
+
+def confirmed(ranking: Ranking, limit: float) -> tuple[Ints, Floats]:
+    """Return the (pairs, 2) i < j up to a distance, and theirs. Each stands in both its lists."""
+    pieces, ranks = np.nonzero(ranking.distances <= limit)
+    pairs = np.column_stack([pieces, ranking.neighbours[pieces, ranks]])
+    is_rising = pairs[:, 0] < pairs[:, 1]
+    return pairs[is_rising], ranking.distances[pieces, ranks][is_rising]
 
 
 def by_pair(pairs: Ints, rows: Floats) -> dict[tuple[int, ...], Floats]:

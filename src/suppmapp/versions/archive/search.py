@@ -1,13 +1,13 @@
 """Searching an archive for new pieces, without comparing the archive with itself."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from suppmapp.arrays import Floats, Ints
+from suppmapp.arrays import Ints
 from suppmapp.errors import require
 from suppmapp.options.alignment import AlignmentOptions
 from suppmapp.piece import PieceLike
@@ -16,19 +16,19 @@ from suppmapp.versions.alignment.evidence import evidence
 from suppmapp.versions.alignment.features import Prepared, prepare
 from suppmapp.versions.alignment.scale import to_distance
 from suppmapp.versions.archive import relations
-from suppmapp.versions.archive.candidates import LONGER, most_voted
+from suppmapp.versions.archive.candidates import MORE_CANDIDATES, greatest
 from suppmapp.versions.archive.containment import PLACED, medleys
 from suppmapp.versions.archive.index import WindowIndex
 from suppmapp.versions.archive.relations import Overlap, Relation
-from suppmapp.versions.archive.windows import SHORT_SLOTS, probes, slot_count
+from suppmapp.versions.archive.shortlist import LONGER, SHORT_SLOTS
+from suppmapp.versions.archive.windows import slot_count
 
-# An archive of up to this many pieces is searched piece by piece, and a kind of up to a third.
+# An archive of up to this many pieces is searched piece by piece.
 SMALL = 300
-# Windows often miss a clip of another performance, so up to this size it is then sought in all.
-MEDIUM = 1000
-PROBES, BUCKETS = 200, 8
-# The candidates by windows are this multiple of those within a collection.
-MORE_CANDIDATES = 3
+# In a larger one, each window of a query is aligned roughly with this many at most, of those whose
+# summaries agree with it by this many standard deviations.
+TRIES, LEAST = 3000, 1.5
+_QUERIES_AT_ONCE = 16
 # A piece that is so much longer can be a version only if the other lies in it.
 FAR_LONGER = 3
 
@@ -64,70 +64,71 @@ class Archive:
 
         A piece's result does not depend on the others that are searched with it.
         """
-        queries = [prepare(piece) for piece in pieces]
-        shortlists = self._candidates(pieces, queries)
         found = []
-        for query, (listed, likely) in zip(queries, shortlists, strict=True):
-            hits = self._hits(query, listed, likely, count)
-            is_lost = slot_count(query) <= SHORT_SLOTS and all(
-                one.verdict == "none" for _, one in hits
-            )
-            if is_lost and SMALL < len(self.index.kinds) <= MEDIUM:
-                hits = self._hits(query, self._everything, self._everything, count)
-            found.append(hits)
+        for first in range(0, len(pieces), _QUERIES_AT_ONCE):
+            batch = pieces[first : first + _QUERIES_AT_ONCE]
+            queries = [prepare(piece) for piece in batch]
+            for query, lists in zip(queries, self._candidates(batch, queries), strict=True):
+                found.append(self.hits(query, *lists, count))
         return found
 
-    @cached_property
-    def _everything(self) -> list[int]:
-        return list(np.flatnonzero(self.index.kinds != "").tolist())
-
-    def _candidates(self, pieces: Sequence[PieceLike], queries: list[Prepared]) -> list[Any]:
-        """For each query, the pieces to align it with, and those of them in which to locate it."""
-        if len(self.index.kinds) <= SMALL or not queries:
-            return [(self._everything,) * 2] * len(queries)
-        votes = self.index.votes([probes(query, PROBES, BUCKETS) for query in queries])
-        apart = harmony_distances(np.array([harmony(piece) for piece in pieces]), self.harmonies)
-        return list(map(self._shortlist, queries, votes, apart))
-
-    def _shortlist(self, query: Prepared, votes: Floats, apart: Floats) -> tuple[Any, Any]:
-        by_windows = most_voted(votes, MORE_CANDIDATES * self.options.window_candidates)
-        by_harmony = most_voted(1 - apart, max(self.options.harmony_candidates, 1))
-        alike = np.flatnonzero(self.index.kinds == query.kind)
-        alike = alike[: len(alike) * (len(alike) <= SMALL / 3)]
-        listed = np.unique(np.concatenate([by_windows, by_harmony, alike])).tolist()
-        is_short = slot_count(query) <= SHORT_SLOTS
-        return listed, listed if is_short else by_windows[: self.options.window_candidates].tolist()
-
-    def _hits(
-        self, query: Prepared, listed: Sequence[int], likely: Sequence[int], count: int
-    ) -> list[Hit]:
+    def hits(self, query: Prepared, listed: Ints, likely: Ints, count: int) -> list[Hit]:
+        """Align a query with the `listed` pieces, and also seek a part in the `likely` of them."""
         limit, among = self.options.max_distance, len(self.index.kinds)
         prepared = cache(self.prepared)
-        verdicts: dict[int, tuple[relations.Verdict, float]] = {}
-        overlaps: dict[int, Overlap | None] = {}
-        links = {}
-        for place in listed:
-            as_versions, found = _compared(query, prepared(place), place in likely, limit, among)
-            overlaps[place] = found
-            said, distance = relations.verdict(as_versions, found, limit, among=among)
-            if distance < 1:
-                verdicts[place] = said, distance
-            if found and (to_distance(as_versions) <= limit or said != "none"):
-                links[-1, place] = found
+        compared = [
+            _compared(query, prepared(place), place in likely, limit, among)
+            for place in listed.tolist()
+        ]
+        if not compared:
+            return []
+        rows = np.array([relations.as_row(*one) for one in compared])
+        said, distances = relations.verdicts(rows, limit, among=among)
 
         @cache
         def related(one: int, other: int) -> bool:
             pair = prepared(one), prepared(other)
             return relations.verdict(evidence(*pair), relations.overlap(*pair), limit)[0] != "none"
 
-        for _, place in medleys(links, related):
-            if verdicts[place][0] != "excerpt":
-                verdicts[place] = "contains", min(verdicts[place][1], limit)
-        nearest = sorted(verdicts, key=lambda place: verdicts[place][1])[:count]
-        return [
-            Hit(at, relations.with_passages(query, prepared(at), overlaps[at], *verdicts[at]))
-            for at in nearest
+        links = np.flatnonzero((to_distance(rows[:, 0]) <= limit) | (said != relations.NONE))
+        pairs = np.column_stack([np.full(len(links), among), listed[links]])
+        parts = links[
+            (medleys(pairs, rows[links], related) == among) & (said[links] != relations.EXCERPT)
         ]
+        said[parts], distances[parts] = relations.CONTAINS, np.minimum(distances[parts], limit)
+        found = []
+        for at in np.argsort(distances, kind="stable")[
+            : min(count, (distances < 1).sum())
+        ].tolist():
+            place, answer = int(listed[at]), (relations.VERDICTS[said[at]], float(distances[at]))
+            found.append(
+                Hit(
+                    place, relations.with_passages(query, prepared(place), compared[at][1], *answer)
+                )
+            )
+        return found
+
+    def _candidates(
+        self, pieces: Sequence[PieceLike], queries: list[Prepared]
+    ) -> Iterator[tuple[Ints, Ints]]:
+        """Yield for each query the `listed` and the `likely` pieces."""
+        places, rows = np.arange(len(self.index.kinds)), np.arange(len(queries))
+        if len(places) <= SMALL:
+            yield from [(places[self.index.kinds != ""],) * 2] * len(queries)
+            return
+        asked = WindowIndex.of_pieces(len(queries), queries.__getitem__)
+        likeness = self.index.likeness(asked, rows, places, np.full(len(rows), LEAST), TRIES)
+        apart = harmony_distances(np.array([harmony(piece) for piece in pieces]), self.harmonies)
+        for query, alike, distances in zip(queries, likeness, apart, strict=True):
+            by_windows = greatest(alike, MORE_CANDIDATES * self.options.window_candidates)
+            by_harmony = greatest(1 - distances, max(self.options.harmony_candidates, 1))
+            # Harmony helps where steps differ in length, which those of two recordings do not.
+            by_harmony = by_harmony[
+                (self.index.kinds[by_harmony] != "recording") | (query.kind != "recording")
+            ]
+            is_short = slot_count(query) <= SHORT_SLOTS
+            likely = by_windows if is_short else by_windows[: self.options.window_candidates]
+            yield np.union1d(by_windows, by_harmony), likely
 
 
 def _compared(

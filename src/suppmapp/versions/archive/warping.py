@@ -1,9 +1,9 @@
 """Dynamic time warping of two sequences from end to end, refined from coarse to fine."""
 
 import numpy as np
-from numba import njit
 
 from suppmapp.arrays import Floats, Ints
+from suppmapp.jit import jit
 
 COARSEST = 96
 FACTOR = 4
@@ -36,7 +36,7 @@ def _coarser(rows: Floats) -> Floats:
     return np.add.reduceat(rows, np.arange(0, len(rows), FACTOR))
 
 
-@njit(cache=True)
+@jit()
 def _best_path(a: Floats, b: Floats, low: Ints, high: Ints) -> Ints:
     """Row i may take the columns from low[i] up to high[i]."""
     starts = np.zeros(len(a) + 1, np.int64)
