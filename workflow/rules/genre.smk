@@ -56,7 +56,7 @@ rule genre:
     params:
         call="suppmapp.genre.tables:genre",
         options=setting("genre"),
-        sketched=is_large(),
+        sketched=provided(is_large(), setting("mapp")),
         ids=sheet("id"),
         genres=sheet("genre"),
         works=sheet("work"),

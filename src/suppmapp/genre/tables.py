@@ -13,20 +13,26 @@ from suppmapp.genre.classify import classify_genres
 from suppmapp.genre.clusters import class_means, cluster_pieces
 from suppmapp.genre.vectors import as_vectors, compact
 from suppmapp.options.genre import GenreOptions
+from suppmapp.options.mapp import MappOptions
 from suppmapp.representations.frobenius import sketch
 
 _CLUSTER_COLUMNS = "representation", "piece", "genre", "cluster", "adjusted_rand_index"
 
 
 def vectors_of(
-    pieces: Batch, mapps: Batch, others: Mapping[str, Batch], sketched: bool
+    pieces: Batch, mapps: Batch, others: Mapping[str, Batch], sketched: MappOptions | None = None
 ) -> tuple[Any, dict[str, Any], Any]:
-    """Return the places of the pieces that could be read, compact vectors by name, and lengths."""
+    """Return the places of the pieces that could be read, compact vectors by name, and lengths.
+
+    Given their options as `sketched`, MaPPs are cut to their lowest cosine components.
+    """
     refused = [place for results in (mapps, *others.values()) for place in results.problems]
     places = np.delete(np.arange(len(mapps)), refused)
     require(len(places), "there is no piece that could be read")
     # Sketches are small enough to keep for the next run.
-    found = mapps.each(lambda one: None if one is None else sketch(one)) if sketched else mapps
+    found = (
+        mapps.each(lambda one: one if one is None else sketch(one, sketched)) if sketched else mapps
+    )
     cells: Any = None
     for row, place in enumerate(places.tolist()):
         vector = found[place].ravel()
@@ -55,7 +61,7 @@ def genre(
     ids: list[str],
     genres: list[str],
     works: list[str],
-    sketched: bool,
+    sketched: MappOptions | None = None,
     options: GenreOptions,
     **features: Batch,
 ) -> dict[str, Any]:

@@ -23,7 +23,7 @@ def genre(
     options: GenreOptions,
     **features: Batch,
 ) -> DataFrame:
-    places, vectors, lengths = vectors_of(pieces, mapps, features, sketched=False)
+    places, vectors, lengths = vectors_of(pieces, mapps, features)
     is_mazurka = np.char.startswith(np.array(ids)[places], "mazurkas/")
     genres = np.where(is_mazurka, "mazurka", "jazz")
     sheets = np.random.default_rng(options.seed).permutation(np.flatnonzero(~is_mazurka))
