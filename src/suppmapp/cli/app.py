@@ -1,5 +1,7 @@
 """The commands and their options. Each imports what it needs as it runs, so help is quick."""
 
+import atexit
+import gc
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -203,6 +205,8 @@ def share(
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # at the default, collecting takes a fifth of the imports' time
+    atexit.register(gc.freeze)  # and as much again on the way out
     try:
         app(prog_name="suppmapp")
     except SuppmappError as error:

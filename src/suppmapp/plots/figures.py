@@ -13,7 +13,6 @@ from suppmapp.repeats.sdm import self_dissimilarity
 from suppmapp.representations.diagrams import snl_diagram
 from suppmapp.representations.mapp import mapp
 from suppmapp.representations.supp import Supp
-from suppmapp.versions.alignment.align import align
 
 # Finding repeats takes time with the square of the length, and no more would fit a panel.
 MOST_STEPS = 5_000
@@ -32,11 +31,16 @@ def overview(
     sdm = self_dissimilarity(opening, shingle=shingle, threshold=threshold)
     hierarchy = hierarchy_from_sdm(sdm)
     diagram = snl_diagram(hierarchy)
-    figure = Figure(figsize=(12, 6.4), layout="constrained")
+    # Margins are fixed, since Matplotlib takes as long to work them out as to draw.
+    figure = Figure(figsize=(12, 7))
     titles: Any = ["Matches (SDM)", "Aligned hierarchy", "SNL diagram", "MaPP"]
-    axes = figure.subplot_mosaic(
-        [["Form"] * 4, ["Chroma"] * 4, titles], height_ratios=[1.4, 1.8, 3.6]
+    margins: Any = {"left": 0.068, "right": 0.975}
+    above, below = (
+        {"top": 0.9, "bottom": 0.545, "hspace": 0.52, **margins},
+        {"top": 0.395, "bottom": 0.075, "wspace": 0.3, **margins},
     )
+    axes = figure.subplot_mosaic([["Form"], ["Chroma"]], height_ratios=[1, 1.4], gridspec_kw=above)
+    axes |= figure.subplot_mosaic([titles], gridspec_kw=below)
     panels.plot_form(form or find_form(piece), piece=piece, ax=axes["Form"])
     panels.plot_chroma(piece, ax=axes["Chroma"])
     panels.plot_sdm(sdm, piece=opening, ax=axes[titles[0]])
@@ -44,7 +48,7 @@ def overview(
     panels.plot_snl(diagram, ax=axes[titles[2]])
     panels.plot_mapp(mapp(diagram), ax=axes[titles[3]])
     for name, ax in axes.items():
-        ax.set_title(name + _part_drawn(piece) * (name in titles), loc="left")
+        ax.set_title(name + _part_drawn(piece) * (name in titles), loc="left", y=1)
     axes["Form"].set_xlabel("")
     figure.suptitle(title or piece.title, parse_math=False)
     return figure
@@ -76,6 +80,8 @@ def comparison(
     threshold: float = THRESHOLD,
 ) -> Figure:
     """Draw two pieces' SNL diagrams and MaPPs, as in the paper's Figure 5, and their alignment."""
+    from suppmapp.versions.alignment.align import align  # slow to import, and only needed here
+
     figure = Figure(figsize=(12, 6), layout="constrained")
     axes = figure.subplot_mosaic("abe;cde", width_ratios=[1, 1, 1.4])
     for piece, title, (above, below) in zip(

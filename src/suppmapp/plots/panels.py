@@ -1,7 +1,7 @@
 """One plot for each representation. Given the `piece`, time is labelled in its bars or seconds."""
 
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
@@ -16,7 +16,9 @@ from suppmapp.repeats.hierarchy import Hierarchy
 from suppmapp.repeats.sdm import Sdm
 from suppmapp.representations.diagrams import SnlDiagram, se_diagram
 from suppmapp.representations.supp import Supp
-from suppmapp.versions.alignment.align import Alignment
+
+if TYPE_CHECKING:
+    from suppmapp.versions.alignment.align import Alignment
 
 # More shapes than this cannot be told apart, and make vector files unusably large.
 _MOST_SHAPES = 20_000
@@ -43,7 +45,11 @@ def plot_sdm(sdm: Sdm, *, piece: Piece | None = None, ax: Any = None) -> Any:
     runs = np.vstack([sdm.runs[np.argsort(-sdm.runs[:, 2])[:_MOST_SHAPES]], [0, 0, sdm.width]])
     lines = np.stack([runs[:, :2], runs[:, :2] + runs[:, 2:]], axis=1)
     both = np.concatenate([lines, lines[..., ::-1]])
-    ax.add_collection(LineCollection(list(both), color="black", lw=0.8, capstyle="round"))
+    # One line with gaps is drawn far faster than many lines.
+    with_gaps = np.pad(both.astype(float), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
+    ax.add_collection(
+        LineCollection([with_gaps.reshape(-1, 2)], color="black", lw=0.8, capstyle="round")
+    )
     ax.set(xlim=_extent(sdm.width, piece), ylim=_extent(sdm.width, piece)[::-1])
     label_time(ax.xaxis, piece)
     label_time(ax.yaxis, piece)
@@ -62,7 +68,7 @@ def plot_hierarchy(hierarchy: Hierarchy, *, piece: Piece | None = None, ax: Any 
     # Neighbouring repeats of a row alternate in shade, so that those that touch stay apart.
     shades = (np.arange(len(rows)) - np.searchsorted(rows, rows)) % 2
     colours = np.array([COLOURS[0], COLOURS[4]])[shades]
-    ax.add_collection(PolyCollection(list(corners), facecolors=colours, linewidths=0))
+    ax.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0))
     ticks = np.unique(np.linspace(0, rows.max(), 7).round().astype(int)) if len(rows) else rows
     ax.set_yticks(ticks, lengths[np.searchsorted(rows, ticks)])
     ax.set(xlim=_extent(hierarchy.width, piece), ylim=(-1, rows.max(initial=0) + 1), ylabel=_LENGTH)
@@ -142,7 +148,7 @@ def plot_form(form: Form, *, piece: Piece | None = None, ax: Any = None) -> Any:
     return ax
 
 
-def plot_alignment(alignment: Alignment, first: Piece, second: Piece, *, ax: Any = None) -> Any:
+def plot_alignment(alignment: "Alignment", first: Piece, second: Piece, *, ax: Any = None) -> Any:
     """Draw a line for each pair of passages that correspond."""
     ax = given_or_new(ax)
     for passage in alignment.passages:
