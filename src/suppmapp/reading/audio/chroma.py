@@ -48,17 +48,19 @@ def fine_chroma(magnitudes: Floats) -> Floats:
     span = 2 * NEIGHBOURS + 1
     running = np.pad(logs, ((0, 0), (NEIGHBOURS + 1, NEIGHBOURS)), mode="reflect")
     running = running.cumsum(axis=1, dtype=float)
-    floor = PROMINENCE * np.exp((running[:, span:] - running[:, :-span]) / span)
     weakest = np.maximum(WEAKEST_SHARE * magnitudes.max(axis=1, keepdims=True), WEAKEST_PEAK)
-    is_peak = magnitudes > np.maximum(floor, weakest)
+    is_peak = magnitudes > weakest
     is_peak[:, 1:-1] &= (logs[:, 1:-1] > logs[:, :-2]) & (logs[:, 1:-1] >= logs[:, 2:])
     is_peak[:, [0, -1]] = False
-    frames, bins = np.nonzero(is_peak)
+    frames, bins = np.divmod(np.flatnonzero(is_peak), is_peak.shape[1])
+    floor = PROMINENCE * np.exp((running[frames, bins + span] - running[frames, bins]) / span)
+    stands_out = np.flatnonzero(magnitudes[frames, bins] > floor)
+    frames, bins, floor = frames[stands_out], bins[stands_out], floor[stands_out]
 
     # A parabola through three bins gives the frequency and height between them.
     below, peak, above = (logs[frames, bins + side] for side in (-1, 0, 1))
     offsets = 0.5 * (below - above) / ((below - peak) + (above - peak))
-    heights = (np.exp(peak - 0.25 * (below - above) * offsets) - floor[frames, bins]).clip(min=0)
+    heights = (np.exp(peak - 0.25 * (below - above) * offsets) - floor).clip(min=0)
     pitches = 69 + 12 * np.log2((bins + offsets) * RATE / WINDOW / 440)
     rows = np.rint(pitches * FINE_BINS / 12).astype(np.int64) % FINE_BINS
     count = len(magnitudes)

@@ -24,17 +24,20 @@ WEAKEST = 5e-6
 
 def magnitudes(frames: Floats) -> Floats:
     """Return the spectra of (..., samples) frames; a full-scale sine peaks at 1."""
-    size = frames.shape[-1]
-    taper = (np.hanning(size + 1)[:-1] * 4 / size).astype(np.float32)
-    return np.abs(np.fft.rfft(frames * taper))
+    return np.abs(np.fft.rfft(frames * _taper(frames.shape[-1])))
+
+
+@cache
+def _taper(size: int) -> Floats:
+    return (np.hanning(size + 1)[:-1] * 4 / size).astype(np.float32)
 
 
 def pitch_spectra(frames: Floats, spectra: Floats) -> Ints:
     """Turn (frames, WINDOW) samples and their `magnitudes` into uint8 (frames, 3, PITCHES)."""
     first = (WINDOW - SHORT_WINDOW - HOP // 2) // 2
     halves = sliding_window_view(frames, SHORT_WINDOW, axis=1)[:, first :: HOP // 2][:, :2]
-    short = magnitudes(halves).reshape(-1, SHORT_WINDOW // 2 + 1) @ _bank(SHORT_WINDOW)
-    both = np.hstack([spectra @ _bank(WINDOW), short.reshape(len(frames), 2 * len(PITCHES))])
+    short = _on_pitches(magnitudes(halves).reshape(-1, SHORT_WINDOW // 2 + 1))
+    both = np.hstack([_on_pitches(spectra), short.reshape(len(frames), 2 * len(PITCHES))])
     shares = both / np.maximum(both.max(axis=1, keepdims=True), WEAKEST)
     decibels = 20 * np.log10(np.maximum(shares, 10 ** (-RANGE_DB / 20)))
     return np.rint(255 + decibels * (255 / RANGE_DB)).astype(np.uint8).reshape(-1, 3, len(PITCHES))
@@ -49,10 +52,17 @@ def in_tune(spectra: Ints) -> Ints:
     return spectra[:, :, 1 + np.clip(shift, -1, 1) :][:, :, : 3 * SEMITONES]
 
 
+def _on_pitches(spectra: Floats) -> Floats:
+    return np.hstack([spectra[:, bins] @ part for bins, part in _bank(2 * spectra.shape[1] - 2)])
+
+
 @cache
-def _bank(window: int) -> Floats:
+def _bank(window: int) -> list[tuple[slice, Floats]]:
+    """The filters in eight parts, each with the few frequencies that it reads."""
     hertz = np.fft.rfftfreq(window, 1 / RATE)
     centres = 440 * 2 ** ((PITCHES - 69) / 12)
     widths = np.maximum(centres * (2 ** (1 / 36) - 1), hertz[1])
     bank = np.maximum(1 - np.abs(hertz[:, None] - centres) / widths, 0)
-    return (bank / np.sqrt(bank.sum(axis=0))).astype(np.float32)
+    parts = np.array_split((bank / np.sqrt(bank.sum(axis=0))).astype(np.float32), 8, axis=1)
+    spans = [slice(used[0], used[-1] + 1) for used in (part.nonzero()[0] for part in parts)]
+    return [(bins, part[bins].copy()) for bins, part in zip(spans, parts, strict=True)]

@@ -15,6 +15,7 @@ from suppmapp.reading.audio.pitches import magnitudes
 
 MAX_HOURS = 6
 MAX_CHANNELS = 64
+FEWEST_BYTES_A_SECOND = 2000
 BLOCK_SAMPLES = 2**17
 # Without this list, FFmpeg would take a misnamed playlist for an order to open other files.
 CONTAINERS = "wav,w64,flac,ogg,mp3,mov,aac,aiff,caf,matroska"
@@ -59,8 +60,7 @@ class Recording:
         samples = 0
         for block in self._blocks():
             samples += len(block)
-            if samples > MAX_HOURS * 3600 * self.rate:
-                raise LimitError(f"is longer than the limit of {MAX_HOURS} hours", self.path)
+            self._check_length(samples / self.rate)
             if not np.isfinite(block).all():
                 raise InputError("holds samples that are not numbers", self.path)
             pending = np.concatenate([pending, block])
@@ -72,6 +72,10 @@ class Recording:
         pending = np.pad(pending, (0, (window + hop) // 2 - 1))
         if len(pending) >= window:
             yield sliding_window_view(pending, window)[::hop]
+
+    def _check_length(self, seconds: float) -> None:
+        if seconds > MAX_HOURS * 3600:
+            raise LimitError(f"is longer than the limit of {MAX_HOURS} hours", self.path)
 
     def _blocks(self) -> Iterator[Floats]:
         def form(frame: av.AudioFrame) -> tuple[int, str, str]:
@@ -101,6 +105,8 @@ class Recording:
             is_guess = file.format.name == "mp3" and not track.start_time
             if track.duration and track.time_base and not is_guess:
                 self._stated_duration = float(track.duration * track.time_base)
+            # A header alone may be wrong, so it is believed only if the file is large enough.
+            self._check_length(min(self._stated_duration, file.size / FEWEST_BYTES_A_SECOND))
             for count, packet in enumerate(file.demux(track)):
                 try:
                     for frame in packet.decode():
