@@ -11,8 +11,13 @@ from suppmapp.reading.annotations import read_beats
 from suppmapp.reading.collection.links import refuse_dangling
 from suppmapp.reading.formats import NOTATION_READERS, reader_module
 from suppmapp.reading.steps import check_steps
+from suppmapp.reading.text import check_size
 
 AUDIO_PACKAGES = ("av", "librosa")
+# Formats that take up to a second a megabyte have a lower limit than other files.
+MAX_MEGABYTES = {".mei": 40} | dict.fromkeys(
+    (".krn", ".kern", ".jazz", ".mid", ".midi", ".lab"), 20
+)
 
 
 def read(
@@ -45,6 +50,8 @@ def read(
     if written and beats is not None:
         raise InputError("written music has its own beats and takes no beats file", path)
     try:
+        if megabytes := MAX_MEGABYTES.get(path.suffix.lower()):
+            check_size(path.stat().st_size, path, megabytes * 10**6)
         reader = import_module(module)
         if written:
             piece = reader.read(path, repeats=repeats, tune=tune)

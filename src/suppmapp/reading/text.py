@@ -7,10 +7,10 @@ from suppmapp.errors import InputError, LimitError
 MAX_BYTES = 200_000_000
 
 
-def check_size(size: int, path: Path) -> None:
+def check_size(size: int, path: Path, limit: int = MAX_BYTES) -> None:
     """Refuse a file with more bytes than any score or table has."""
-    if size > MAX_BYTES:
-        raise LimitError(f"is larger than the limit of {MAX_BYTES // 10**6} MB", path)
+    if size > limit:
+        raise LimitError(f"is larger than the limit of {limit // 10**6} MB", path)
 
 
 def read_text(path: Path, *, encoding: str = "utf-8-sig", errors: str = "strict") -> str:

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from suppmapp.errors import InputError
-from suppmapp.reading.text import check_size
 
 DRUM_CHANNEL = 9
 END_OF_TRACK, TEMPO, METER = 0x2F, 0x51, 0x58
@@ -41,7 +40,6 @@ class Events:
 
 def read_events(path: Path) -> Events:
     """Read a file of type 0, 1 or 2, bare or in a wrapper such as RIFF or MacBinary."""
-    check_size(path.stat().st_size, path)
     data = path.read_bytes()
     start = data.find(b"MThd")
     if start < 0 or len(data) < start + 14:

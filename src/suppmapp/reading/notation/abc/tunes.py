@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from suppmapp.errors import InputError
+from suppmapp.errors import InputError, LimitError
 from suppmapp.piece import Piece
 from suppmapp.reading.notation.abc.book import FIELD, Lines, read_tune, unescape
 from suppmapp.reading.notation.abc.voices import TOKEN, Voice, read_meter
@@ -14,10 +14,15 @@ from suppmapp.reading.notation.parts import assemble
 from suppmapp.reading.notation.unfolding import Repeats, check_passage_count, unfold
 from suppmapp.reading.notation.written import Score, perform, play
 
+MAX_CHARACTERS = 2_000_000
+
 
 def read(path: Path, *, repeats: Repeats = "play", tune: str | None = None) -> Piece:
     """Read the tune whose `X:` value is `tune`, or the only tune."""
-    return _read(*_split(read_tune(path, tune)), repeats)
+    lines = read_tune(path, tune)
+    if sum(len(text) for _, text in lines) > MAX_CHARACTERS:
+        raise LimitError(f"the tune has more than the limit of {MAX_CHARACTERS:,} characters")
+    return _read(*_split(lines), repeats)
 
 
 def _read(header: list[tuple[int, str, str]], body: Lines, repeats: Repeats) -> Piece:
