@@ -5,7 +5,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-PARTS = "paper", "readers", "stages", "commands", "archive", "peers"
+PARTS = "paper", "figure", "limits", "readers", "stages", "commands", "archive", "peers"
 
 
 def main() -> None:

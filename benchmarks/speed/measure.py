@@ -8,6 +8,7 @@ import sysconfig
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -38,22 +39,38 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def command(folder: Path, *words: object) -> Cost:
+def command(folder: Path, *words: object, refusal: str = "") -> Cost:
+    """It must succeed or, given a `refusal`, fail with these words."""
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     done = subprocess.run(
         [sys.executable, "-c", _LAUNCHER, *map(str, words)],
         cwd=folder,
-        env=os.environ | {"PATH": path},
+        env=os.environ | {"PATH": path, "PYTHONDONTWRITEBYTECODE": ""},
         capture_output=True,
         text=True,
     )
-    if done.returncode:
+    if refusal not in done.stderr if refusal else done.returncode:
         sys.exit(done.stderr)
     return Cost(*map(float, done.stdout.split()))
 
 
 def median(measure: Callable[[], Cost]) -> Cost:
     return sorted(measure() for _ in range(3))[1]
+
+
+def empty_snakefile(scratch: Path) -> Cost:
+    """The yardstick for runs: what Snakemake takes to start and stop."""
+    (scratch / "Snakefile").write_text("rule all:\n    input: 'Snakefile'\n")
+    return median(partial(command, scratch, "snakemake", "--cores", "all"))
+
+
+def warm_up(collections: Path, scratch: Path, *config: str) -> None:
+    """Run the default target on two scores, so that no measurement includes compiling."""
+    folder = workspace(scratch / "warm-up")
+    (folder / "data/two").mkdir()
+    for path in sorted(collections.glob("mazurkas/*.krn"))[:2]:
+        shutil.copy(path, folder / "data/two")
+    command(folder, "snakemake", *(("--config", *config) if config else ()))
 
 
 def cpu_seconds(function: Callable[[], Any]) -> float:

@@ -1,7 +1,6 @@
 """The paper's ten settings through Snakemake, beside music21 plus repytah."""
 
 import itertools
-import random
 import shutil
 import subprocess
 import time
@@ -17,54 +16,55 @@ from benchmarks.speed.measure import (
     Cost,
     command,
     cpu_seconds,
+    empty_snakefile,
     median,
     peer_python,
     show,
+    warm_up,
     workspace,
 )
 from suppmapp.pipeline.workspace.opening import open_graph
 
 SWEEP = open_graph().stages["table1"].across.settings
-SAMPLE = 104  # of the 1,040 hierarchies: every piece once, at a setting drawn at random
+SAMPLE = 52  # of the 1,040 hierarchies, for repytah: evenly spread from few repeats to many
 CONFIG = (
     "--config",
     "methods=[mapp]",
     *(f"{key}={[*SWEEP[key]]}" for key in ("shingles", "thresholds")),
 )
 TARGET = "results/mazurkas/covers.csv"
+EDITED = "mazurka06-1.krn"
 
 
 def run(collections: Path, scratch: Path) -> None:
-    ours, theirs, reading = _peers(collections / "mazurkas", scratch)
-    (scratch / "Snakefile").write_text("rule all:\n    input: 'Snakefile'\n")
-    empty = median(partial(command, scratch, "snakemake", "--cores", "all"))
-    rows = [("An empty Snakefile", *empty, "")]
-    for name, targets in (("covers.csv", [TARGET]), ("Default target", [])):
-        folder = workspace(scratch / name)
-        shutil.copytree(
-            collections / "mazurkas", folder / "data/mazurkas", copy_function=shutil.copyfile
-        )
-        snakemake = partial(command, folder, "snakemake", *targets, *CONFIG)
-        cold = median(partial(_cold, folder, snakemake))
-        idle = median(snakemake)
-        edited = median(partial(_edited, folder, snakemake))
-        size = sum(path.stat().st_blocks for path in folder.glob("results/**/*")) / 2048
-        times = (theirs + reading) / cold.cpu
-        rows += [
-            (f"{name}: cold", *cold, f"1/{times:.0f} of the peers; {size:.0f} MB on disk"),
-            (f"{name}: nothing to do", *idle, f"{idle.cpu / empty.cpu:.2f} times the empty one"),
-            (f"{name}: one score edited", *edited, f"{edited.cpu / cold.cpu:.2f} of cold"),
-        ]
-    show("The paper's sweep", ("Run", "CPU s", "Wall s", "MB", "Ratio"), rows)
+    ours, theirs, error, reading = _peers(collections / "mazurkas", scratch)
     show(
-        "Its peers, in CPU seconds",
-        ("music21, 52 scores once", "repytah, 1,040 hierarchies", "Our hierarchies", "Ratio"),
-        [(reading, theirs, ours, theirs / ours)],
+        "The peers of the paper's sweep, in CPU seconds",
+        ("music21, 52 scores once", "repytah, 1,040 hierarchies", "Its standard error", "Ours"),
+        [(reading, theirs, error, ours)],
     )
+    warm_up(collections, scratch, f"methods=[{','.join(SWEEP['methods'])}]")
+    suppmapp.structure_profile(np.eye(12, 40))
+    empty = empty_snakefile(scratch)
+    folder = workspace(scratch / "paper")
+    shutil.copytree(
+        collections / "mazurkas", folder / "data/mazurkas", copy_function=shutil.copyfile
+    )
+    sweep, paper = (
+        partial(command, folder, "snakemake", *words) for words in ((TARGET, *CONFIG), ["paper"])
+    )
+    costs = {"An empty Snakefile": empty, "The sweep": median(partial(_cold, folder, sweep))}
+    costs["The sweep, nothing to do"] = median(sweep)
+    costs["The sweep, one score edited"] = _edited(folder, sweep)
+    shutil.copyfile(collections / "mazurkas" / EDITED, folder / "data/mazurkas" / EDITED)
     (folder / "data/irb").symlink_to(collections / "irb")
-    snakemake = partial(command, folder, "snakemake", "paper")
-    rows = [("Cold", *_cold(folder, snakemake)), ("One score edited", *_edited(folder, snakemake))]
-    show("snakemake paper", ("Run", "CPU s", "Wall s", "MB"), rows)
+    costs["snakemake paper"] = _cold(folder, paper)
+    costs["snakemake paper, one score edited"] = _edited(folder, paper)
+    rows = [(name, *cost, cost.cpu / empty.cpu) for name, cost in costs.items()]
+    show("The paper", ("Run", "CPU s", "Wall s", "MB", "Empty Snakefiles"), rows)
+    print(
+        f"\nThe sweep takes 1/{(theirs + reading) / costs['The sweep'].cpu:.0f} of its peers' time."
+    )
 
 
 def _cold(folder: Path, snakemake: partial[Cost]) -> Cost:
@@ -74,16 +74,22 @@ def _cold(folder: Path, snakemake: partial[Cost]) -> Cost:
 
 
 def _edited(folder: Path, snakemake: partial[Cost]) -> Cost:
-    score = folder / "data/mazurkas/mazurka06-1.krn"
+    score = folder / "data/mazurkas" / EDITED
     score.write_bytes(score.read_bytes().replace(b"\t8a\t", b"\t8b\t", 1) + b"!! edited\n")
     return snakemake()
 
 
-def _peers(mazurkas: Path, scratch: Path) -> tuple[float, float, float]:
-    """Return our hierarchies' and repytah's time, scaled up from the sample, and music21's."""
+def _peers(mazurkas: Path, scratch: Path) -> tuple[float, float, float, float]:
+    """Return the time of our hierarchies, of repytah's and its standard error, and of music21."""
     settings = list(itertools.product(SWEEP["shingles"], SWEEP["thresholds"]))
-    draw = random.Random(0)
-    cases = [(item.chroma, *draw.choice(settings)) for item in load(mazurkas)][:SAMPLE]
+    every = [(item.chroma, *setting) for item in load(mazurkas) for setting in settings]
+
+    def repeats() -> list[int]:
+        found = (suppmapp.aligned_hierarchy(one, shingle=s, threshold=t) for one, s, t in every)
+        return [len(hierarchy.starts) for hierarchy in found]
+
+    stride = len(every) // SAMPLE
+    cases = [every[at] for at in np.argsort(repeats(), kind="stable")[stride // 2 :: stride]]
     named = {f"{index} {case[1]} {case[2]}": case[0] for index, case in enumerate(cases)}
     np.savez(scratch / "cases.npz", **named)
     pins = "repytah==0.1.2", "numpy<2", "setuptools<80", "opencv-python-headless<4.11"
@@ -92,13 +98,10 @@ def _peers(mazurkas: Path, scratch: Path) -> tuple[float, float, float]:
         [peer_python("repytah", *pins), "-P", "-W", "ignore", script, scratch / "cases.npz"],
         env={"OPENBLAS_NUM_THREADS": "1"},
     )
-    ours = cpu_seconds(
-        lambda: [
-            suppmapp.aligned_hierarchy(chroma, shingle=s, threshold=t) for chroma, s, t in cases
-        ]
-    )
     began = time.process_time()
     for path in mazurkas.glob("*.krn"):
         music21.converter.parseFile(path, forceSource=True, storePickle=False)
-    scale = 1040 / len(cases)
-    return scale * ours, scale * sum(map(float, printed.split())), time.process_time() - began
+    reading, times = time.process_time() - began, np.array(printed.split(), float)
+    # Neighbours in the sample are alike, so their differences show what another would have given.
+    error = np.sqrt(np.mean(np.diff(times) ** 2) / 2 / len(times))
+    return cpu_seconds(repeats), len(every) * times.mean(), len(every) * error, reading
