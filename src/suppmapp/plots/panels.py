@@ -68,7 +68,7 @@ def plot_hierarchy(hierarchy: Hierarchy, *, piece: Piece | None = None, ax: Any 
     # Neighbouring repeats of a row alternate in shade, so that those that touch stay apart.
     shades = (np.arange(len(rows)) - np.searchsorted(rows, rows)) % 2
     colours = np.array([COLOURS[0], COLOURS[4]])[shades]
-    ax.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0))
+    ax.add_collection(PolyCollection(list(corners), facecolors=colours, linewidths=0))
     ticks = np.unique(np.linspace(0, rows.max(), 7).round().astype(int)) if len(rows) else rows
     ax.set_yticks(ticks, lengths[np.searchsorted(rows, ticks)])
     ax.set(xlim=_extent(hierarchy.width, piece), ylim=(-1, rows.max(initial=0) + 1), ylabel=_LENGTH)

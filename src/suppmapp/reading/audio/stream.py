@@ -106,7 +106,8 @@ class Recording:
             if track.duration and track.time_base and not is_guess:
                 self._stated_duration = float(track.duration * track.time_base)
             # A header alone may be wrong, so it is believed only if the file is large enough.
-            self._check_length(min(self._stated_duration, file.size / FEWEST_BYTES_A_SECOND))
+            room = self.path.stat().st_size / FEWEST_BYTES_A_SECOND
+            self._check_length(min(self._stated_duration, room))
             for count, packet in enumerate(file.demux(track)):
                 try:
                     for frame in packet.decode():
