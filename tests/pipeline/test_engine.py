@@ -1,7 +1,10 @@
 """The engine by itself, on tasks that have nothing to do with music."""
 
 import ast
+import io
 import shutil
+import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +15,11 @@ from hypothesis import strategies as st
 from workspaces import ROOT
 
 from suppmapp import InputError, spreadsheets
-from suppmapp.pipeline.engine import arrays, keys
+from suppmapp.pipeline.engine import arrays, keys, zips
 from suppmapp.pipeline.engine.ledger import Ledger
 from suppmapp.pipeline.engine.schedule import Planner, why_stale
 from suppmapp.pipeline.engine.store import store
-from suppmapp.pipeline.engine.task import Function, Recipe, Task
+from suppmapp.pipeline.engine.task import Function, Recipe, Task, detached
 from suppmapp.pipeline.engine.worker import compute
 
 
@@ -124,3 +127,45 @@ def test_the_engine_imports_no_music_and_one_file_imports_snakemake():
         if path.parent.name == "engine":
             ours = {name for name in modules if name.startswith("suppmapp")}
             assert all(".engine" in name for name in ours - plain), path
+
+
+@given(st.dictionaries(st.text("ab.", min_size=1), st.binary() | st.just(b"x" * 5000)), st.binary())
+def test_zip_archives_are_those_of_the_standard_library(members, comment):
+    comment = comment.hex().encode()
+    with zipfile.ZipFile(io.BytesIO(zips.packed(members.items(), comment))) as ours:
+        assert {name: ours.read(name) for name in ours.namelist()} == members
+        assert ours.comment == comment
+    with zipfile.ZipFile(theirs := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    assert dict(zips.unpacked(theirs)[1]) == members
+
+
+def test_any_damaged_byte_of_a_result_is_noticed_or_harmless():
+    made = task("first", "x", call="numpy:eye", N=20)
+    store(made, compute(made))
+    whole = Path(made.path).read_bytes()
+    for place in range(len(whole)):
+        Path(made.path).write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
+        with suppress(InputError):  # as from a newer release
+            if Ledger().is_fresh(made):
+                assert (np.load(made.path)["first"] == np.eye(20)).all(), place
+
+
+def test_a_function_over_all_items_gets_values_and_repeats_only_what_changed():
+    def run(*sizes):
+        firsts = [task("first", str(n), key=str(n), call="numpy:ones", shape=n) for n in sizes]
+        whole = task("all", "all", [*firsts, None], call=f"{__name__}:summed")
+        whole.item = ""
+        for one in (*firsts, whole):
+            store(one, compute(*detached([one])))
+        return {name: one.tolist() for name, one in arrays.load(whole.path).items()}
+
+    assert run(1, 2) == {"sums": [1, 2, 0], "described": 3, "before": []}
+    assert run(2, 3) == {"sums": [2, 3, 0], "described": 1, "before": [1, 2, 0]}
+
+
+def summed(values, *, earlier):
+    calls = []
+    sums = values.each(lambda one: calls.append(1) or (0 if one is None else one.sum()))
+    return {"sums": sums, "described": len(calls), "before": earlier["sums"] if earlier else []}

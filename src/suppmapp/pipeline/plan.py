@@ -9,17 +9,24 @@ import os
 import pickle
 import shutil
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from suppmapp.errors import InputError, SuppmappError
-from suppmapp.pipeline.engine.failures import failure_of, forget_failure, forget_fatal_failures
+from suppmapp.pipeline.engine.failures import (
+    any_failures,
+    failure_of,
+    forget_failure,
+    forget_fatal_failures,
+)
 from suppmapp.pipeline.engine.files import remove, write_atomically
 from suppmapp.pipeline.engine.ledger import Ledger
 from suppmapp.pipeline.engine.pool import Workers
 from suppmapp.pipeline.engine.schedule import Job, Planner
-from suppmapp.pipeline.engine.task import JOBS, SCRATCH, Task, with_inputs
+from suppmapp.pipeline.engine.task import JOBS, SCRATCH, Task, detached, with_inputs
 from suppmapp.pipeline.graph import Graph
 from suppmapp.pipeline.outcome import Outcome, planning
 from suppmapp.pipeline.snakemake import Host, logger
@@ -148,7 +155,7 @@ class Plan:
 
     def finish(self) -> None:
         """Stop on any failure, or else remove what is out of date."""
-        tasks = [*self._planner.planned(), *self._planner.skipped]
+        tasks = [*self._planner.planned(), *self._planner.skipped] if any_failures() else []
         self.outcome.review(tasks)
         unwanted = self._out_of_date()
         for task in tasks:
@@ -226,10 +233,11 @@ class Plan:
             if is_first:
                 for folder in self.stages:
                     shutil.rmtree(f"{SCRATCH}/logs/{folder}", ignore_errors=True)
-            for task in stale:
+            for task in stale if any_failures() else ():
                 forget_failure(task)
+            copies = detached(task for job in jobs for task in job.tasks)
             for job in jobs:
-                sent = Job(job.name, job.rule, [task.detached() for task in job.tasks], job.after)
+                sent = replace(job, tasks=[*islice(copies, len(job.tasks))])
                 write_atomically(marker("job", job.name), pickle.dumps(sent))
         if stale and not self._host.only_draws:
             self.outcome.expect(stale)

@@ -9,7 +9,6 @@ import io
 import json
 import types
 import typing
-import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -20,9 +19,8 @@ import numpy as np
 from cachetools import FIFOCache
 
 from suppmapp.pipeline.engine.files import write_atomically
+from suppmapp.pipeline.engine.zips import packed, unpacked
 
-# In bytes. Larger arrays are indexes, which are read often.
-_WORTH_COMPRESSING = range(1025, 2**24)
 # The next stage usually runs in the same worker, and reading would take longer than it does.
 _RECENT: Any = FIFOCache(2**27, lambda saved: sum(500 + one.nbytes for one in saved[1].values()))
 # Format 1 did not store the type.
@@ -46,20 +44,8 @@ def save(path: str, value: Any, header: Mapping[str, Any]) -> None:
         value = vars(value) | {one: getattr(value, one) for one in getattr(value, "STORED_TOO", ())}
     arrays = dict(_flatten(value if isinstance(value, dict) else {header["stage"]: value}, ""))
     arrays = {name: np.asarray(arrays[name], order="C") for name in sorted(arrays)}
-    buffer = io.BytesIO()
-    # numpy.savez_compressed and numpy.load would take longer than the stages themselves.
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, array in arrays.items():
-            assert not array.dtype.hasobject, name
-            member = zipfile.ZipInfo(f"{name}.npy")
-            if array.nbytes in _WORTH_COMPRESSING:
-                member.compress_type = zipfile.ZIP_DEFLATED
-            content = b"".join(
-                [_npy_header(array.dtype.str, array.shape), array.reshape(-1).view("B").data]
-            )
-            archive.writestr(member, content, compresslevel=1)
-        archive.comment = json.dumps(header).encode()
-    write_atomically(path, buffer.getbuffer())
+    members = ((f"{name}.npy", _npy(array)) for name, array in arrays.items())
+    write_atomically(path, packed(members, json.dumps(header).encode()))
     with suppress(ValueError):  # too large to keep
         _RECENT[path] = header, arrays
 
@@ -78,15 +64,22 @@ def load(path: str, key: str = "") -> Any:
 
 def _read(path: str) -> tuple[dict[str, Any], dict[str, Any]]:
     arrays = {}
-    with zipfile.ZipFile(path) as archive:
-        for name in archive.namelist():
-            content = archive.read(name)
+    with open(path, "rb") as file:
+        comment, members = unpacked(file)
+        for name, content in members:
             start = content.index(b"\n", 10) + 1
             shape, _, dtype = _parse_npy_header(content[8:start])
             arrays[name[:-4]] = np.frombuffer(content, dtype, offset=start).reshape(shape).copy()
-        return json.loads(archive.comment), arrays
+    return json.loads(comment), arrays
 
 
+def _npy(array: Any) -> bytes:
+    """As `numpy.save` writes it, which would take longer than the stages themselves."""
+    assert not array.dtype.hasobject
+    return b"".join([_npy_header(array.dtype.str, array.shape), array.reshape(-1).view("B").data])
+
+
+@cache
 def _public(name: str) -> Any:
     """Types go by their public names, which outlast a module's move."""
     return getattr(import_module("suppmapp"), name)
@@ -105,12 +98,14 @@ def _parse_npy_header(header: bytes) -> Any:
     return np.lib.format.read_array_header_1_0(io.BytesIO(header))
 
 
-def _flatten(value: Any, name: str) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict) or dataclasses.is_dataclass(value):
-        for field, inner in (value if isinstance(value, dict) else vars(value)).items():
-            yield from _flatten(inner, f"{name}.{field}".lstrip("."))
-    elif value is not None:
-        yield name, value
+def _flatten(fields: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for name, value in fields.items():
+        if isinstance(value, dict) or hasattr(value, "__dataclass_fields__"):
+            yield from _flatten(
+                value if isinstance(value, dict) else vars(value), f"{prefix}{name}."
+            )
+        elif value is not None:
+            yield prefix + name, value
 
 
 def _rebuild(kind: Any, arrays: Mapping[str, Any], name: str) -> Any:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import struct
 import zipfile
 import zlib
 from contextlib import suppress
@@ -21,12 +22,13 @@ DAMAGE: tuple[Any, ...] = (
     ValueError,
     RuntimeError,
     zipfile.BadZipFile,
+    struct.error,
     zlib.error,
     isal_zlib.error,
 )
 
 
-def write_atomically(path: str, content: bytes | memoryview) -> None:
+def write_atomically(path: str, content: bytes) -> None:
     folder = os.path.dirname(path)
     partial = os.path.join(folder, f"{os.urandom(8).hex()}{PARTIAL}")
     if not os.path.isdir(folder):

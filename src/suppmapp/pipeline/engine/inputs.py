@@ -48,6 +48,12 @@ def _files(given: Task) -> Files:
     return files
 
 
+@lru_cache(maxsize=8)  # for the next part
+def _keys(recipe: str, listed: Listed) -> list[str]:
+    pairs = zip(listed.paths, listed.keys, strict=True)
+    return [path and digest(recipe + path + key) for path, key in pairs]
+
+
 class _Arguments(Mapping[Any, Any]):
     """Loaded one at a time, since all of them together may not fit in memory."""
 
@@ -71,8 +77,7 @@ class _StoredBatch(Batch):
 
     @cached_property
     def keys(self) -> list[str]:  # type: ignore[override]
-        recipe, pairs = self._task.recipe.key, zip(self._values, self._listed.keys, strict=True)
-        return [path and digest(recipe + path + key) for path, key in pairs]
+        return _keys(self._task.recipe.key, self._listed)
 
     def __getitem__(self, place: int, load: Any = arrays.load) -> Any:
         path = place not in self.problems and self._values[place]

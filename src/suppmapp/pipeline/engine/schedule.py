@@ -40,11 +40,9 @@ class Planner:
 
     def stale(self, goals: Iterable[Task]) -> list[Task]:
         """Return the tasks that must run for these goals and are not yet planned, inputs first."""
-        found: list[Task] = []
+        found, shared = list[Task](), set[int]()
 
         def visit(task: Task) -> None:
-            if task.path in self.seen:
-                return
             self.seen.add(task.path)
             task.forced = self._forced(task)
             if not task.forced:
@@ -53,12 +51,14 @@ class Planner:
                 if task.tolerant and (failure := failure_of(task)) and failure.tolerated:
                     self.skipped.append(task)
                     return
-            for upstream in task.upstream():
-                visit(upstream)
+            for upstream in task.upstream(shared):
+                if upstream.path not in self.seen:
+                    visit(upstream)
             found.append(task)
 
         for goal in goals:
-            visit(goal)
+            if goal.path not in self.seen:
+                visit(goal)
         return found
 
     def schedule(self, tasks: list[Task], *, run: str, cores: int, per_job: int) -> list[Job]:
@@ -83,9 +83,12 @@ class Planner:
             self.jobs[job.name] = job
             self._job_of |= dict.fromkeys((task.path for task in members), job)
             jobs.append(job)
+        waits: dict[int, dict[str, str]] = {}  # the same for all parts of a rule
         for job in jobs:
-            earlier = (self.job_of(one) for task in job.tasks for one in task.upstream())
-            job.after = {one.name: one.rule for one in earlier if one}
+            if (inputs := id(job.tasks[0].inputs)) not in waits:
+                earlier = (self.job_of(one) for task in job.tasks for one in task.upstream())
+                waits[inputs] = {one.name: one.rule for one in earlier if one}
+            job.after = waits[inputs]
         return jobs
 
     def job_of(self, task: Task) -> Job | None:

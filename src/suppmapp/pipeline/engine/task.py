@@ -1,7 +1,7 @@
 """A task makes one result. Its key names everything that the result depends on."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -56,13 +56,14 @@ class Source:
     key: str
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True)
 class Listed:
     """A list of tasks as a worker gets it. Both lists have "" where there is no task."""
 
-    paths: list[str]
-    keys: list[str]
+    paths: list[str] = field(compare=False)
+    keys: list[str] = field(compare=False)
     folder: str
+    key: str
 
 
 @dataclass(slots=True, eq=False)
@@ -96,21 +97,31 @@ class Task:
         files = self.recipe.files
         return f"{receipt_folder(self.path)}/{files[0]}" if files else self.path
 
-    def upstream(self) -> list["Task"]:
+    def upstream(self, seen: set[int] | None = None) -> list["Task"]:
+        """The parts of a rule share their many inputs. With `seen`, only the first lists them."""
+        if seen is not None and not self.item:
+            if id(self.inputs) in seen:
+                return []
+            seen.add(id(self.inputs))
         given = self.inputs.values() if self.item else leaves(self.inputs)
         return [one for one in given if type(one) is Task]
 
-    def detached(self) -> "Task":
-        """Return a copy for a worker, whose inputs do not drag the whole graph along."""
-        return replace(self, inputs=_cut(self.inputs))
+
+def detached(tasks: Iterable[Task]) -> Iterator[Task]:
+    """Yield copies for a worker, whose inputs do not drag the whole graph along."""
+    whole, cut = None, {}
+    for task in tasks:
+        if task.inputs is not whole:
+            whole, cut = task.inputs, _cut(task.inputs)
+        yield replace(task, inputs=cut)
 
 
 def leaves(given: Any) -> Iterator[Any]:
     for one in given.values() if isinstance(given, dict) else given:
-        if isinstance(one, dict | list):
+        if isinstance(one, dict):
             yield from leaves(one)
         else:
-            yield one
+            yield from one if isinstance(one, list) else [one]
 
 
 def key_of(given: Any) -> str:
@@ -125,12 +136,12 @@ def key_of(given: Any) -> str:
 def with_inputs(goals: list[Task]) -> dict[str, Task]:
     """These tasks and all that they are made from, by path."""
     found: dict[str, Task] = {}
-    pending = goals[::-1]
+    pending, seen = goals[::-1], set[int]()
     while pending:
         task = pending.pop()
         if task.path not in found:
             found[task.path] = task
-            pending += task.upstream()
+            pending += task.upstream(seen)
     return found
 
 
@@ -143,4 +154,5 @@ def _cut(given: Any) -> Any:
         return given
     folder = next((one.path.removesuffix(f"{one.item}.npz") for one in given if one), "")
     paths = [one.root + one.path if one else "" for one in given]
-    return Listed(paths, [one.key if one else "" for one in given], folder)
+    keys = [one.key if one else "" for one in given]
+    return Listed(paths, keys, folder, digest("\0".join(paths + keys)))

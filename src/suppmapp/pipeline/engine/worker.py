@@ -12,13 +12,10 @@ import sys
 import threading
 import time
 import traceback
-import zipfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
-
-from isal import isal_zlib
 
 from suppmapp.errors import InputError, MethodError, SuppmappError
 from suppmapp.pipeline.engine.failures import (
@@ -116,8 +113,6 @@ def _exit_with_parent(parent: int) -> None:
 
 
 def main() -> None:
-    # The same format, five times as fast. zipfile has no other way to choose its compressor.
-    zipfile.zlib = isal_zlib  # type: ignore[attr-defined]
     gc.set_threshold(200_000)  # at the default, collecting takes a fifth of the imports' time
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()

@@ -15,7 +15,7 @@ from suppmapp.errors import InputError, SuppmappError
 from suppmapp.pipeline.engine import arrays
 from suppmapp.pipeline.engine.schedule import Planner, why_stale
 from suppmapp.pipeline.engine.store import store
-from suppmapp.pipeline.engine.task import Task
+from suppmapp.pipeline.engine.task import Task, detached
 from suppmapp.pipeline.engine.worker import compute
 from suppmapp.pipeline.graph import Graph
 from suppmapp.pipeline.places import Collection, Place
@@ -106,7 +106,7 @@ def _making(graph: Graph) -> Iterator[Callable[[Task], Any]]:
     def made(goal: Task) -> Any:
         for task in _stale(goal, planner):
             task.root = f"{folder}/"
-            store(task, compute(task.detached()))
+            store(task, compute(*detached([task])))
         return arrays.load(goal.root + goal.path, goal.key)
 
     with tempfile.TemporaryDirectory() as folder:
