@@ -2,16 +2,24 @@
 
 import dataclasses
 import logging
+import marshal
 import re
 import sys
+import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import snakemake.workflow
 from snakemake.exceptions import WorkflowError as WorkflowError
 from snakemake.io import IOFile
 from snakemake.logging import logger as logger
+from snakemake.parser import parse
+from snakemake.scheduling.job_scheduler import JobScheduler
 
+from suppmapp.pipeline.engine.files import write_atomically
+from suppmapp.pipeline.engine.task import SCRATCH, digest, file_digest
 from suppmapp.pipeline.stages import Stage
 
 _RESERVED = {field.name for field in dataclasses.fields(Stage)[4:]}
@@ -43,6 +51,8 @@ class Host:
                 handler.addFilter(self._worth_showing)
         for name, advice in _UNSUPPORTED.items():
             setattr(workflow, name, _refusing(getattr(workflow, name), advice))
+        JobScheduler._schedule_reevalutation = _wake_once
+        snakemake.workflow.parse = _parse_once
 
     @property
     def overrides(self) -> dict[str, Any]:
@@ -108,6 +118,7 @@ class Host:
     def close_workflow(self) -> None:
         """All rules that are defined from here on are the user's."""
         self._ours = {rule.name for rule in self._workflow.rules}
+        snakemake.workflow.parse = parse
 
     def outputs_of_users(self) -> list[Any]:
         rules = (rule for rule in self._workflow.rules if rule.name not in self._ours)
@@ -120,6 +131,29 @@ class Host:
         if event == "job_finished":
             return not any(f"(Rule: {name})" in text for name in (*self._ours, "all"))
         return not (_NOISE.match(text) or (text.startswith(_SAID_LATER) and self._hides_error()))
+
+
+def _parse_once(file: Any, workflow: Any, linemap: dict[int, int], rulecount: int) -> Any:
+    """Turning our rules into Python would be a tenth of a run with nothing to do."""
+    path = file.get_path_or_uri(secret_free=True)
+    kept = f"{SCRATCH}/rules/{digest(f'{snakemake.__version__} {path} {file_digest(path)}')}"
+    try:
+        code, rules, lines = marshal.loads(Path(kept).read_bytes())
+    except (OSError, EOFError, ValueError):
+        code, rules = parse(file, workflow, lines := {})
+        with suppress(OSError):
+            write_atomically(kept, marshal.dumps((code, rules, lines)))
+    linemap |= lines
+    return code, rulecount + rules
+
+
+def _wake_once(scheduler: Any, delay: float) -> None:
+    """Snakemake's own starts a timer for each job, which renews itself until the run ends."""
+    if earlier := getattr(scheduler, "_alarm", None):
+        earlier.cancel()
+    scheduler._alarm = threading.Timer(delay, scheduler._open_jobs.release)
+    scheduler._alarm.daemon = True
+    scheduler._alarm.start()
 
 
 def _refusing(action: Callable[..., Any], advice: str) -> Callable[..., Any]:
