@@ -78,8 +78,16 @@ def test_files_are_replaced_dropped_or_rescued_but_never_taken():
 def test_text_survives_a_table_and_is_no_formula(words):
     Path("t.csv").write_text(spreadsheets.to_csv(pd.DataFrame({"piece": words, "x": np.pi})))
     assert spreadsheets.read_csv("t.csv").piece.tolist() == words
+    assert [*spreadsheets.text_rows("t.csv", ["x", "piece"])] == [("3.141593", w) for w in words]
     raw = pd.read_csv("t.csv", dtype=str, keep_default_na=False).piece
     assert not raw.str.startswith(("=", "+", "-", "@")).any()
+
+
+@given(st.lists(st.tuples(st.floats(), st.integers(-9, 9), st.none() | st.text('a,"\n é'))))
+def test_tables_are_written_as_pandas_would(rows):
+    table = pd.DataFrame(rows, columns=["x", "n, m", "word"]).assign(x=lambda t: t.x + 0.0)
+    expected = table.to_csv(index=False, lineterminator="\n", float_format="%.7g")
+    assert spreadsheets.to_csv(table) == expected
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from suppmapp.batch import Batch, Files
 from suppmapp.options.runs import Setting
 from suppmapp.report.findings import Findings, ShownMethod
 from suppmapp.report.page import report_files
-from suppmapp.spreadsheets import read_csv
+from suppmapp.spreadsheets import text_rows
 
 
 def report(
@@ -50,6 +50,4 @@ def _text(packed: Ints | None) -> str | None:
 
 
 def _select(tables: Mapping[str, Path], table: str, *columns: str) -> Iterator[Sequence[str]]:
-    if table in tables:
-        found = read_csv(tables[table], as_text=True, usecols=columns)
-        yield from zip(*(found[column].tolist() for column in columns), strict=True)
+    return text_rows(tables[table], columns) if table in tables else iter(())

@@ -7,7 +7,7 @@ from typing import Any
 from pandas import DataFrame
 
 from suppmapp.batch import Files
-from suppmapp.spreadsheets import read_csv
+from suppmapp.spreadsheets import text_rows
 
 _RANKING_SCORES = "precision", "recall", "map", "top1"
 # For each table: its heading, the columns that name a row, and the scores to keep.
@@ -24,9 +24,10 @@ def metrics(tables: Mapping[tuple[str, str], Files]) -> dict[str, Any]:
     for (collection, rule), files in tables.items():
         heading, naming, scores = _KINDS[rule]
         path = files.get(f"{rule}.csv")
-        for row in read_csv(path, as_text=True).to_dict("records") if path else []:
-            run = "-".join(row[column] for column in naming if row[column])
-            values = {score: float(row[score]) for score in scores if row[score]}
+        for row in text_rows(path, (*naming, *scores)) if path else ():
+            run = "-".join(filter(None, row[: len(naming)]))
+            cells = zip(scores, row[len(naming) :], strict=True)
+            values = {score: float(cell) for score, cell in cells if cell}
             nested.setdefault(collection, {}).setdefault(heading, {})[run] = values
             if rule == "covers":
                 plotted.append((f"{collection} {run}", *(values.get(one, 0.0) for one in scores)))
