@@ -1,7 +1,6 @@
 """What a function over a whole collection is given. The workflow fills these from its results."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 Stored = dict[str, Any]  # arrays by name, as a function returns them and later gets them back
@@ -37,7 +36,7 @@ class Batch:
         return [*map(describe, self, *others)]
 
 
-class Files(dict[str, Path]):
-    """The files of one rule, by name. With a `problem`, the rule refused and there are none."""
+class Files(dict[str, str]):
+    """The paths of a rule's files, by name. There are none if it refused, with a `problem`."""
 
     problem = ""

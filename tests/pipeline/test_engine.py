@@ -146,7 +146,8 @@ def test_zip_archives_are_those_of_the_standard_library(members, comment):
     with zipfile.ZipFile(theirs := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
-    assert dict(zips.unpacked(theirs)[1]) == members
+    assert zips.unpacked(theirs.getvalue()) == (members, b"")
+    assert zips.unpacked(zips.packed(members.items(), comment)) == (members, comment)
 
 
 def test_any_damaged_byte_of_a_result_is_noticed_or_harmless():
@@ -158,6 +159,7 @@ def test_any_damaged_byte_of_a_result_is_noticed_or_harmless():
         with suppress(InputError):  # as from a newer release
             if Ledger().is_fresh(made):
                 assert (np.load(made.path)["first"] == np.eye(20)).all(), place
+                assert (arrays.load(made.path) == np.eye(20)).all(), place
 
 
 def test_a_function_over_all_items_gets_values_and_repeats_only_what_changed():

@@ -11,6 +11,8 @@ from suppmapp.boundaries.form.find import Form
 from suppmapp.piece import Section, Sections
 from suppmapp.timeline import Timeline
 
+_TOOL = f"suppmapp {version('suppmapp')}"
+
 
 def _times(section: Section, piece: Timeline) -> tuple[float, float]:
     if piece.seconds is None:
@@ -32,7 +34,7 @@ def jams_text(form: Form, piece: Timeline, title: str = "") -> str:
     levels = {name: level.rows() for name, level in form.levels().items()}
     duration = _times(levels["coarse"][-1], piece)[1] if levels["coarse"] else 0
     unit = "steps" if piece.seconds is None else "seconds"
-    tool = {"annotation_tools": f"suppmapp {version('suppmapp')}", "data_source": "program"}
+    tool = {"annotation_tools": _TOOL, "data_source": "program"}
 
     def annotation(namespace: str, values: list[tuple[Section, Any]], **notes: Any) -> Any:
         times = [_times(section, piece) for section, _ in values]

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import snakemake.api  # first, or Snakemake's modules import each other in a circle
 import snakemake.workflow
 from snakemake.exceptions import WorkflowError as WorkflowError
 from snakemake.io import IOFile
@@ -111,6 +112,10 @@ class Host:
                 given = dict(enumerate(inputs.paths)) | inputs.kwpaths
                 stage = stages[rule.name] = Stage(rule.name, paths, given, keywords, **own)
                 rule.set_input(after)
+                # Jobs that cannot be shared out start first. A shard then goes from stage to stage,
+                # while its results are still in the worker's memory.
+                rank = rule.priority if stage.has("piece") else 2 if stage.has("part") else 3
+                rule.priority = rank * len(outputs) + len(stages)
                 if stage.has("piece"):
                     rule.group = "shard"  # on a cluster, all stages of a shard are one submission
         return stages
@@ -166,8 +171,7 @@ def _refusing(action: Callable[..., Any], advice: str) -> Callable[..., Any]:
 
 
 def parse_stages(snakefile: str) -> dict[str, Stage]:
-    from snakemake.api import ResourceSettings, SnakemakeApi
-
-    with SnakemakeApi() as api:
-        workflow = api.workflow(ResourceSettings(), snakefile=Path(snakefile))._workflow
+    with snakemake.api.SnakemakeApi() as api:
+        resources = snakemake.api.ResourceSettings()
+        workflow = api.workflow(resources, snakefile=Path(snakefile))._workflow
         return workflow.globals["plan"].stages

@@ -24,9 +24,10 @@ def report(
     libraries: dict[str, str],
     recordings: list[Path | None],
 ) -> dict[str, str]:
+    stages = dict(stages)
     refusals = {rule: files.problem for rule, files in stages.items() if files.problem}
     tables = {
-        path.stem: path
+        file.removesuffix(".csv"): path
         for files in stages.values()
         for file, path in files.items()
         if file.endswith(".csv") and "/" not in file
@@ -37,7 +38,7 @@ def report(
         "name": name,
         "settings": settings,
         "refusals": refusals,
-        "tables": [path.name for path in tables.values()],
+        "tables": [f"{table}.csv" for table in tables],
         "libraries": libraries,
     }
     for own, packed, file in zip(findings.details, pictures.each(_text), recordings, strict=True):
@@ -49,5 +50,5 @@ def _text(packed: Ints | None) -> str | None:
     return None if packed is None else packed.tobytes().decode()
 
 
-def _select(tables: Mapping[str, Path], table: str, *columns: str) -> Iterator[Sequence[str]]:
+def _select(tables: Mapping[str, str], table: str, *columns: str) -> Iterator[Sequence[str]]:
     return text_rows(tables[table], columns) if table in tables else iter(())

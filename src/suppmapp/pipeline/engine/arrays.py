@@ -63,13 +63,12 @@ def load(path: str, key: str = "") -> Any:
 
 
 def _read(path: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    arrays = {}
-    with open(path, "rb") as file:
-        comment, members = unpacked(file)
-        for name, content in members:
-            start = content.index(b"\n", 10) + 1
-            shape, _, dtype = _parse_npy_header(content[8:start])
-            arrays[name[:-4]] = np.frombuffer(content, dtype, offset=start).reshape(shape).copy()
+    with open(path, "rb", buffering=0) as file:
+        arrays, (members, comment) = {}, unpacked(file.readall())
+    for name, content in members.items():
+        start = 10 + int.from_bytes(content[8:10], "little")
+        shape, _, dtype = _parse_npy_header(bytes(content[8:start]))
+        arrays[name[:-4]] = np.ndarray(shape, dtype, content[start:]).copy()
     return json.loads(comment), arrays
 
 

@@ -13,6 +13,7 @@ from isal import isal_zlib
 
 from suppmapp.errors import InputError
 from suppmapp.pipeline.engine.task import FORMAT, file_digest, receipt_folder
+from suppmapp.pipeline.engine.zips import unpacked
 
 PARTIAL = ".suppmapp-partial"
 DAMAGE: tuple[Any, ...] = (
@@ -52,6 +53,8 @@ def written_header(path: str, *, check: bool = False) -> dict[str, Any]:
         else:
             with zipfile.ZipFile(path) as archive:
                 header = {} if check and archive.testzip() else json.loads(archive.comment)
+            if check and header:  # that was numpy.load's way to read it, and this is ours
+                unpacked(Path(path).read_bytes())
     except DAMAGE:
         return {}
     if not isinstance(header, dict) or not {"key", "format"} <= header.keys():

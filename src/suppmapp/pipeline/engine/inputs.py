@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from suppmapp.batch import Batch, Files
 from suppmapp.pipeline.engine import arrays
 from suppmapp.pipeline.engine.failures import failure_of, failures_in
-from suppmapp.pipeline.engine.files import listed_files, read_header, write_atomically
+from suppmapp.pipeline.engine.files import DAMAGE, listed_files, write_atomically, written_header
 from suppmapp.pipeline.engine.task import SCRATCH, Listed, Source, Task, digest, receipt_folder
 
 # An item's settings run one after another, and all start from the same result.
@@ -34,9 +35,12 @@ def argument(task: Task, given: Any) -> Any:
 
 def earlier(task: Task) -> Any:
     """Return what a task stored last time, if it had the same code and parameters."""
-    header = {} if task.forced else read_header(task.path)
-    is_alike = all(header.get(name) == value for name, value in task.recipe.provenance.items())
-    return arrays.load(task.path) if is_alike else None
+    header = {} if task.forced else written_header(task.path)
+    wanted = {**task.recipe.provenance, "path": task.path}
+    with suppress(*DAMAGE):
+        if all(header.get(name) == value for name, value in wanted.items()):
+            return arrays.load(task.path)
+    return None
 
 
 def _files(given: Task) -> Files:
@@ -44,7 +48,7 @@ def _files(given: Task) -> Files:
     if failure := failure_of(given):
         files.problem = failure.message
     else:
-        files.update((path[start:], Path(path)) for path in listed_files(given.path))
+        files.update((path[start:], path) for path in listed_files(given.path))
     return files
 
 
@@ -95,10 +99,14 @@ class _StoredBatch(Batch):
             known = {} if task.forced else pickle.loads(path.read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError, AttributeError, ImportError):
             known = {}
-        rows = {
-            key: known[key] if key in known else describe(*(one[place] for one in batches))
-            for place, key in enumerate(keys)
-        }
-        if rows.keys() != known.keys() and not task.root:
+        distinct = {one._listed.key: one for one in batches}
+
+        def row(place: int) -> Any:
+            values = {key: one[place] for key, one in distinct.items()}
+            return describe(*(values[one._listed.key] for one in batches))
+
+        rows = {key: known[key] if key in known else row(at) for at, key in enumerate(keys)}
+        # A few new rows are quicker to make again than all are to write.
+        if 200 * len(rows.keys() ^ known.keys()) > len(rows) and not task.root:
             write_atomically(str(path), pickle.dumps(rows))
         return [rows[key] for key in keys]

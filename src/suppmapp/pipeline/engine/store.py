@@ -3,9 +3,10 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import zipfile
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from itertools import count
 from typing import Any
 
@@ -45,7 +46,7 @@ def _as_bytes(content: Any) -> bytes:
 
 def _store_files(task: Task, contents: dict[str, bytes], header: dict[str, Any]) -> None:
     folder, receipt = receipt_folder(task.path), written_header(task.path)
-    assert all(any(fnmatchcase(name, one) for one in task.recipe.files) for name in contents)
+    assert all(map(re.compile("|".join(map(translate, task.recipe.files))).match, contents))
     hashes = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
     found = {name: digest_if_there(f"{folder}/{name}") for name in contents}
     changed = [name for name in contents if found[name] != hashes[name]]

@@ -16,8 +16,11 @@ def digest(text: str) -> str:
 
 
 def file_digest(path: str) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    hashed = hashlib.sha256()
+    with open(path, "rb", buffering=0) as file:  # hashlib.file_digest is slow on small files
+        while block := file.read(2**16):
+            hashed.update(block)
+    return hashed.hexdigest()
 
 
 def receipt_folder(receipt: str) -> str:

@@ -2,8 +2,7 @@
 
 import struct
 import zipfile
-from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from collections.abc import Iterable
 
 from isal import isal_zlib
 
@@ -36,18 +35,20 @@ def packed(members: Iterable[tuple[str, bytes]], comment: bytes) -> bytes:
     return b"".join([*body, *directory, end, comment])
 
 
-def unpacked(file: BinaryIO) -> tuple[bytes, Iterator[tuple[str, bytes]]]:
-    """Return the comment, and each member's name and checked content."""
-    archive = zipfile.ZipFile(file)
-    return archive.comment, ((one.filename, _content(file, one)) for one in archive.infolist())
-
-
-def _content(file: BinaryIO, member: zipfile.ZipInfo) -> bytes:
-    file.seek(member.header_offset + 4)
-    file.read(sum(_ABOUT.unpack(file.read(_ABOUT.size))[-2:]))
-    content = file.read(member.compress_size)
-    if member.compress_type != zipfile.ZIP_STORED:
-        content = isal_zlib.decompress(content, _RAW_DEFLATE)
-    if isal_zlib.crc32(content) != member.CRC:
-        raise zipfile.BadZipFile(f"bad checksum of {member.filename}")
-    return content
+def unpacked(whole: bytes) -> tuple[dict[str, memoryview], bytes]:
+    """Return the members and the comment of what `packed`, or zipfile, wrote to a file."""
+    members, at, view = {}, 0, memoryview(whole)
+    while whole.startswith(b"PK\3\4", at):
+        _, _, method, _, _, checksum, size, _, named, extra = _ABOUT.unpack_from(whole, at + 4)
+        at += 4 + _ABOUT.size + named
+        if size == _IN_EXTRA:
+            (size,) = struct.unpack_from("<Q", whole, at + 12)
+        name, content = whole[at - named : at].decode(), view[at + extra : at + extra + size]
+        if method != zipfile.ZIP_STORED:
+            content = memoryview(isal_zlib.decompress(content, _RAW_DEFLATE))
+        if isal_zlib.crc32(content) != checksum:
+            raise zipfile.BadZipFile(f"bad checksum of {name}")
+        members[name], at = content, at + extra + size
+    if not whole.startswith((b"PK\1\2", b"PK\6\6", b"PK\5\6"), at):
+        raise zipfile.BadZipFile("a member is missing")
+    return members, whole[whole.rindex(b"PK\5\6", at) + 22 :]
