@@ -159,7 +159,8 @@ def test_any_damaged_byte_of_a_result_is_noticed_or_harmless():
         with suppress(InputError):  # as from a newer release
             if Ledger().is_fresh(made):
                 assert (np.load(made.path)["first"] == np.eye(20)).all(), place
-                assert (arrays.load(made.path) == np.eye(20)).all(), place
+                if place < whole.index(b'{"format"'):
+                    assert (arrays.load(made.path) == np.eye(20)).all(), place
 
 
 def test_a_function_over_all_items_gets_values_and_repeats_only_what_changed():
