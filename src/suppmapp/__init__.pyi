@@ -25,8 +25,6 @@ from .piece import Boundaries as Boundaries
 from .piece import Mark as Mark
 from .piece import Piece as Piece
 from .piece import Sections as Sections
-from .pipeline.stored import load as load
-from .pipeline.stored import provenance as provenance
 from .reading.audio.recordings import read_mfcc as read_mfcc
 from .reading.matlab import read_mat_hierarchy as read_mat_hierarchy
 from .reading.matlab import write_mat_hierarchy as write_mat_hierarchy
@@ -54,6 +52,8 @@ from .representations.signature import signature_from_distances as signature_fro
 from .representations.style import style as style
 from .representations.subhierarchies import subhierarchies as subhierarchies
 from .representations.supp import Supp as Supp
+from .stored import load as load
+from .stored import provenance as provenance
 from .transformer import MappTransformer as MappTransformer
 from .versions.alignment.align import Alignment as Alignment
 from .versions.alignment.align import align as align

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from suppmapp import SuppmappError
+from suppmapp.paper import downloads
 from suppmapp.pipeline.engine.task import file_digest
-from suppmapp.pipeline.workspace import downloads
 from suppmapp.reading.collection.entries import list_entries
 
 

@@ -11,7 +11,6 @@ rule rank_mapp:
         writes("results/{collection}/distances/{setting}/mapp.npz"),
     log:
         ".suppmapp/logs/rank_mapp/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -32,7 +31,6 @@ rule index_mapp:
         writes("results/{collection}/index/{setting}/mapp.npz"),
     log:
         ".suppmapp/logs/index_mapp/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -52,7 +50,6 @@ rule rank_se:
         writes("results/{collection}/distances/{setting}/se.npz"),
     log:
         ".suppmapp/logs/rank_se/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -76,7 +73,6 @@ rule rank_snl:
         writes("results/{collection}/distances/{setting}/snl.npz"),
     log:
         ".suppmapp/logs/rank_snl/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -100,7 +96,6 @@ rule rank_hierarchy:
         writes("results/{collection}/distances/{setting}/hierarchy.npz"),
     log:
         ".suppmapp/logs/rank_hierarchy/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -121,7 +116,6 @@ rule rank_subhierarchy:
         writes("results/{collection}/distances/{setting}/subhierarchy.npz"),
     log:
         ".suppmapp/logs/rank_subhierarchy/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -143,7 +137,6 @@ rule rank_signature:
         writes("results/{collection}/distances/signature.npz"),
     log:
         ".suppmapp/logs/rank_signature/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -165,7 +158,6 @@ rule rank_spv:
         writes("results/{collection}/distances/spv.npz"),
     log:
         ".suppmapp/logs/rank_spv/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -187,7 +179,6 @@ rule rank_cpv:
         writes("results/{collection}/distances/cpv.npz"),
     log:
         ".suppmapp/logs/rank_cpv/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:

@@ -47,7 +47,6 @@ rule rank_own:
         writes("results/{collection}/distances/{method}.npz"),
     log:
         ".suppmapp/logs/rank_own/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:

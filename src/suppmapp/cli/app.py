@@ -165,10 +165,10 @@ def init(folder: Annotated[Path, typer.Argument(help="A new or an existing folde
 @app.command()
 def status() -> None:
     """List the pieces and reports that are stale, and why."""
-    from suppmapp.pipeline.workspace import status as workspace
+    from suppmapp.cli.status import stale_lines
     from suppmapp.pipeline.workspace.opening import open_graph
 
-    say(*workspace.status(open_graph()) or ["Everything is up to date."])
+    say(*stale_lines(open_graph()) or ["Everything is up to date."])
 
 
 @app.command()

@@ -14,7 +14,7 @@ from suppmapp.pipeline.engine.failures import failure_of
 from suppmapp.pipeline.engine.schedule import Job, why_stale
 from suppmapp.pipeline.engine.task import RESCUED, Task
 from suppmapp.pipeline.snakemake import Host, WorkflowError, logger
-from suppmapp.pipeline.workspace.summary import counted
+from suppmapp.report.summary import counted
 
 _SECONDS_BETWEEN_LINES = 5
 

@@ -31,12 +31,12 @@ from suppmapp.pipeline.graph import Graph
 from suppmapp.pipeline.outcome import Outcome, planning
 from suppmapp.pipeline.snakemake import Host, logger
 from suppmapp.pipeline.stages import Stage, claimed, paper_collections
-from suppmapp.pipeline.workspace import summary
 from suppmapp.pipeline.workspace.clean import out_of_date
 from suppmapp.pipeline.workspace.collections import DATA, Producers
 from suppmapp.pipeline.workspace.config import CONFIG_FILE, Config, read_config_file
 from suppmapp.pipeline.workspace.opening import lock
 from suppmapp.pipeline.workspace.upgrade import upgrade
+from suppmapp.report import summary
 
 # In seconds. With little work, waiting for a busy worker is quicker than starting another.
 _PATIENCE = 1.5
@@ -134,7 +134,7 @@ class Plan:
             self.outcome.fail(str(error))
 
     def fetch(self) -> None:
-        from suppmapp.pipeline.workspace.downloads import fetch  # pooch is slow to import
+        from suppmapp.paper.downloads import fetch  # pooch is slow to import
 
         for position, name in enumerate(paper_collections(self.stages.values())):
             try:

@@ -14,7 +14,7 @@ _ABOUT = struct.Struct("<5H3L2H")
 
 
 def packed(members: Iterable[tuple[str, bytes]], comment: bytes) -> bytes:
-    body, directory, offset = [], [], 0
+    body, directory, offset = list[bytes](), [], 0
     for name, content in members:
         method, stored, named = zipfile.ZIP_STORED, content, name.encode("ascii")
         if len(content) in _WORTH_COMPRESSING:

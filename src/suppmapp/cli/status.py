@@ -1,4 +1,4 @@
-"""Which results are stale, and why."""
+"""`suppmapp status`: which results are stale, and why."""
 
 from collections import defaultdict
 
@@ -7,7 +7,7 @@ from suppmapp.pipeline.graph import Graph
 from suppmapp.pipeline.workspace.clean import out_of_date
 
 
-def status(graph: Graph) -> list[str]:
+def stale_lines(graph: Graph) -> list[str]:
     """Return a line for each piece or report that a plain `snakemake` would make or remove."""
     wanted = graph.everything(with_paper=True)
     reasons: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))

@@ -2,6 +2,7 @@
 
 import os
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from suppmapp.errors import InputError
@@ -12,7 +13,7 @@ from suppmapp.versions.ranking import Ranking
 
 def provenance(path: str | PathLike[str]) -> dict[str, Any]:
     """Return the stage, parameters, library versions and key of an `.npz` artifact."""
-    if not os.path.isfile(path):
+    if not Path(path).is_file():
         raise InputError("no such file", path)
     if header := written_header(os.fspath(path)):
         return header
@@ -25,7 +26,7 @@ def load(path: str | PathLike[str]) -> Any:
     A table gives a pandas DataFrame, a file in `distances/` gives `(ids, Ranking)`, and an index a
     dict of arrays.
     """
-    if os.fspath(path).endswith(".csv") and os.path.isfile(path):
+    if os.fspath(path).endswith(".csv") and Path(path).is_file():
         from suppmapp.spreadsheets import read_csv  # pandas is slow to import
 
         return read_csv(path)
@@ -34,6 +35,6 @@ def load(path: str | PathLike[str]) -> Any:
         found = arrays.load(os.fspath(path))
     except DAMAGE:
         raise InputError("is damaged; `snakemake` makes it again", path) from None
-    if isinstance(found, dict) and "neighbours" in found:
+    if isinstance(found, dict) and {"neighbours", "ids"} <= found.keys():
         return found["ids"].tolist(), Ranking(found["neighbours"], found["distances"])
     return found
