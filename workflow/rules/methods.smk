@@ -55,8 +55,9 @@ rule rank_se:
     params:
         call="suppmapp.versions.collection:by_pairs",
         method=Method("se"),
-        distance=function("suppmapp.versions.distances.diagrams:diagram_distance"),
+        distance=function("suppmapp.versions.distances.diagrams:weighted_distance"),
         prepare=function("suppmapp.representations.diagrams:se_diagram"),
+        weigh=function("suppmapp.versions.distances.diagrams:weighted"),
         kind="se",
         options=setting("diagram_distance"),
         depth=ranking_depth(),
@@ -78,8 +79,9 @@ rule rank_snl:
     params:
         call="suppmapp.versions.collection:by_pairs",
         method=Method("snl"),
-        distance=function("suppmapp.versions.distances.diagrams:diagram_distance"),
+        distance=function("suppmapp.versions.distances.diagrams:weighted_distance"),
         prepare=function("suppmapp.representations.diagrams:snl_points"),
+        weigh=function("suppmapp.versions.distances.diagrams:weighted"),
         kind="snl",
         options=setting("diagram_distance"),
         depth=ranking_depth(),

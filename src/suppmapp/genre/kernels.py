@@ -49,7 +49,7 @@ class Space:
     def _products(self, pieces: Ints) -> Floats:
         if len(self._labelled) <= _MOST_KEPT and np.isin(pieces, self._labelled).all():
             rows, columns = (np.searchsorted(self._labelled, one) for one in (pieces, self._known))
-            return self._gram[np.ix_(rows, columns)]
+            return self._gram[rows].take(columns, axis=1)
         left = self._training if pieces is self._known else self._points[pieces]
         return left @ self._training.T
 

@@ -27,4 +27,6 @@ def figure4(covers: Files) -> dict[str, bytes]:
         ax.set(title=title, xlabel="Threshold", ylim=(-0.03, 1.03))
         ax.grid(axis="y", color="0.9")
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right center")
+    figure.draw_without_rendering()  # so that it is laid out once, and not for each format
+    figure.set_layout_engine(None)
     return {f"figure4.{kind}": figure_bytes(figure, kind) for kind in ("svg", "pdf", "png")}

@@ -59,8 +59,10 @@ def dot_products(a: Floats, b: Floats) -> Floats:
     for start in range(0, a.shape[1], _CELLS_AT_ONCE):
         rows, left = _not_zero(a[:, start : start + _CELLS_AT_ONCE])
         columns, right = (rows, left) if b is a else _not_zero(b[:, start : start + _CELLS_AT_ONCE])
-        is_whole = (len(rows), len(columns)) == products.shape
-        products[... if is_whole else np.ix_(rows, columns)] += left @ right.T
+        if (len(rows), len(columns)) == products.shape:
+            products += left @ right.T
+        else:
+            products.ravel()[rows[:, None] * len(b) + columns] += left @ right.T
     return products
 
 

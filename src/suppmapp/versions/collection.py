@@ -63,11 +63,15 @@ def by_pairs(
     ids: list[str],
     earlier: Stored | None = None,
     prepare: Callable[[Any], Any] = lambda one: one,
+    weigh: Callable[..., Any] = lambda one, **_: one,
     depth: int | None = None,
     **options: Any,
 ) -> dict[str, Any]:
-    """Rank by a function of two pieces' results, which gets the `options`."""
-    items = [prepare(one) if _holds_any(one) else None for one in pieces]
+    """Rank by a function of two pieces' results, each after `prepare` and `weigh`.
+
+    `weigh` and `distance` get the `options`.
+    """
+    items = [weigh(prepare(one), **options) if _holds_any(one) else None for one in pieces]
     between = pairwise(partial(distance, **options), items, ids)
     usable = np.array([*map(_holds_any, items)])
     return ranked(pieces.keys, between, usable, ids, depth, earlier)

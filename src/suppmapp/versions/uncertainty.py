@@ -24,9 +24,9 @@ def resampled_means(scores: ArrayLike, works: Sequence[str]) -> Floats:
     if len(names) > 1 and len(values):
         sums = np.array([np.bincount(codes, row) for row in values])
         random = np.random.default_rng(0)
-        for column in means.T:
-            drawn = random.integers(len(names), size=len(names))
-            column[:] = sums[:, drawn].sum(axis=1) / sizes[drawn].sum()
+        for block in np.array_split(means, min(len(names) // 25 + 1, RESAMPLES), axis=1):
+            drawn = random.integers(len(names), size=(block.shape[1], len(names)))
+            block[:] = sums.take(drawn, axis=1).sum(axis=2) / sizes[drawn].sum(axis=1)
     return means
 
 

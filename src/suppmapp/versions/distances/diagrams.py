@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from suppmapp.arrays import Floats, Ints
+from suppmapp.arrays import Floats
 from suppmapp.errors import LimitError, require
 from suppmapp.options.diagram_distance import DiagramDistanceOptions
 from suppmapp.versions.distances.matching import (
@@ -43,41 +43,44 @@ def diagram_distance(
 
     Points are (start, end) for "se" and (normalised start, length) for "snl".
     """
+    first, second = (weighted(points, kind=kind, options=options) for points in (a, b))
+    return weighted_distance(first, second, options=options)
+
+
+def weighted(
+    diagram: ArrayLike, *, kind: Literal["se", "snl"], options: DiagramDistanceOptions
+) -> Floats:
+    """Return (points, 3), sorted: x, y, and what the point pays when unmatched."""
     require(kind in ("se", "snl"), 'kind must be "se" or "snl"')
+    points = np.ascontiguousarray(diagram, float)
+    require(not points.size or points.shape[1:] == (2,), "a diagram must have shape (points, 2)")
+    require(np.isfinite(points).all(), "a diagram must hold finite numbers")
+    points = points.reshape(-1, 2) * (options.time_weight if kind == "snl" else 1.0, 1.0)
+    # As one complex number, a point sorts far faster than as a row.
+    x, y = points[points.ravel().view(complex).argsort(kind="stable")].T
+    to_zero = (y - x) * _NORMS[options.ground_norm][1] if kind == "se" else y
+    require(to_zero.min(initial=0) >= 0, "a diagram has a point of negative length")
+    return np.column_stack([x, y, (options.unmatched_weight * to_zero) ** _order(options)])
+
+
+def weighted_distance(a: Floats, b: Floats, *, options: DiagramDistanceOptions, **_: str) -> float:
+    """`diagram_distance`, of `weighted` diagrams."""
     bottleneck = options.metric == "bottleneck"
-    order = 1.0 if bottleneck else float(options.order)
-    norm, to_diagonal = _NORMS[options.ground_norm]
-
-    def tolls(points: Floats) -> Floats:
-        """What each point pays when unmatched."""
-        to_zero = (points[:, 1] - points[:, 0]) * to_diagonal if kind == "se" else points[:, 1]
-        require(to_zero.min(initial=0) >= 0, "a diagram has a point of negative length")
-        return (options.unmatched_weight * to_zero) ** order
-
-    weights = options.time_weight if kind == "snl" else 1.0, 1.0
-    first, second = _points(a) * weights, _points(b) * weights
-    if max(len(first), len(second)) > MAX_POINTS:
-        if np.array_equal(first, second):
+    order, norm = _order(options), _NORMS[options.ground_norm][0]
+    if max(len(a), len(b)) > MAX_POINTS:
+        if np.array_equal(a, b):
             return 0.0
         raise LimitError(
             f"a diagram has more than the limit of {MAX_POINTS:,} points for matching; "
             "use a lower threshold or a longer shingle"
         )
     if order == 1 and norm == MANHATTAN and not bottleneck:
-        both = np.concatenate([first, second])
-        ranks = _sorting(both)
-        both, signs = both.take(ranks, axis=0), np.where(ranks < len(first), 1, -1)
-        distance = least_transport(both, signs, tolls(both), MAX_CLOSE_PAIRS)
-        if math.isnan(distance):
+        if math.isnan(distance := least_transport(a, b, MAX_CLOSE_PAIRS)):
             raise _too_many_pairs(MAX_CLOSE_PAIRS)
         return distance
 
-    # In a fixed order, so that rounding depends on neither the points' nor the diagrams'.
-    ordered = (points[_sorting(points)] for points in (first, second))
-    few, many = (
-        np.column_stack([points, tolls(points)])
-        for points in sorted(ordered, key=lambda points: (len(points), points.tobytes()))
-    )
+    # In a fixed order, so that rounding does not depend on which came first.
+    few, many = sorted((a, b), key=lambda points: (len(points), points[:, :2].tobytes()))
     if np.array_equal(few, many):
         return 0.0
     if bottleneck:
@@ -86,16 +89,8 @@ def diagram_distance(
     return _total_cost(few, many, norm, order) ** (1 / order)
 
 
-def _points(diagram: ArrayLike) -> Floats:
-    points = np.ascontiguousarray(diagram, float)
-    require(not points.size or points.shape[1:] == (2,), "a diagram must have shape (points, 2)")
-    require(np.isfinite(points).all(), "a diagram must hold finite numbers")
-    return points.reshape(-1, 2)
-
-
-def _sorting(points: Floats) -> Ints:
-    """By x and then y. As one complex number, a point sorts far faster than as a row."""
-    return points.ravel().view(complex).argsort(kind="stable")
+def _order(options: DiagramDistanceOptions) -> float:
+    return 1.0 if options.metric == "bottleneck" else float(options.order)
 
 
 def _too_many_pairs(limit: int) -> LimitError:

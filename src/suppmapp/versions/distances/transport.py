@@ -7,7 +7,7 @@ Every point also has an edge to the *ground*, at the toll that it pays when unma
 
 import numpy as np
 
-from suppmapp.arrays import Floats, Ints, as_int64
+from suppmapp.arrays import Floats, Ints, as_int64, as_uint64
 from suppmapp.jit import jit
 
 # The rows of a tree. `_WAY` is 1 where a node's flow goes to its parent, and -1 where it comes.
@@ -16,19 +16,24 @@ _SMALLEST_GAIN = 1e-12
 
 
 @jit()
-def least_transport(points: Floats, signs: Ints, tolls: Floats, max_edges: int) -> float:
-    """Return the cost of moving the points of sign 1 onto those of -1; NaN past `max_edges`.
+def least_transport(a: Floats, b: Floats, max_edges: int) -> float:
+    """Return the cost of moving the points of `a` onto those of `b`; NaN past `max_edges`.
 
-    `points` is (points, 2), sorted by x and then y. Tolls differ by no more than their distance.
+    Each is (points, 3): x, y and toll, sorted. Tolls differ by no more than their distance.
     """
-    nodes, supplies = np.empty((len(points), 3)), np.zeros(len(points) + 1, np.int64)
-    count = 0
-    for i in range(len(points)):
-        supplies[count] += signs[i]
-        x, y = points[i, 0], points[i, 1]
-        is_last = i + 1 == len(points) or points[i + 1, 0] != x or points[i + 1, 1] != y
-        if is_last and supplies[count]:
-            nodes[count, 0], nodes[count, 1], nodes[count, 2] = x, y, tolls[i]
+    nodes, supplies = np.empty((len(a) + len(b), 3)), np.zeros(len(a) + len(b) + 1, np.int64)
+    i = j = count = 0
+    while i < len(a) or j < len(b):
+        if j == len(b) or (i < len(a) and (a[i, 0], a[i, 1]) <= (b[j, 0], b[j, 1])):
+            x, y, toll = a[i, 0], a[i, 1], a[i, 2]
+        else:
+            x, y, toll = b[j, 0], b[j, 1], b[j, 2]
+        while i < len(a) and a[i, 0] == x and a[i, 1] == y:
+            i, supplies[count] = i + 1, supplies[count] + 1
+        while j < len(b) and b[j, 0] == x and b[j, 1] == y:
+            j, supplies[count] = j + 1, supplies[count] - 1
+        if supplies[count]:
+            nodes[count, 0], nodes[count, 1], nodes[count, 2] = x, y, toll
             count += 1
     # Rounding must not depend on which diagram came first.
     if supplies[0] < 0:
@@ -37,7 +42,7 @@ def least_transport(points: Floats, signs: Ints, tolls: Floats, max_edges: int) 
     edges = _edges(nodes[:count], max_edges)
     if len(edges) > max_edges:
         return np.nan
-    ends, costs = np.empty((len(edges), 2), np.int32), np.empty(len(edges))
+    ends, costs = np.empty((len(edges), 2), np.uint32), np.empty(len(edges))
     for edge in range(len(edges)):
         ends[edge, 0], ends[edge, 1], costs[edge] = edges[edge]
     return _network_simplex(nodes[:count], supplies, ends, costs)
@@ -45,14 +50,14 @@ def least_transport(points: Floats, signs: Ints, tolls: Floats, max_edges: int) 
 
 @jit()
 def _edges(nodes: Floats, limit: int) -> list[tuple[int, int, float]]:
-    edges = []
+    edges, heights = [], nodes[:, 1].copy()
     for one in range(len(nodes)):
         x, y, toll = nodes[one, 0], nodes[one, 1], nodes[one, 2]
         edges.append((one, len(nodes), toll))
         floor, ceiling = -np.inf, np.inf
         for other in range(one + 1, len(nodes)):
-            height = nodes[other, 1]
-            if not floor < height < ceiling:
+            height = heights[as_uint64(other)]
+            if not (floor < height) & (height < ceiling):
                 continue
             floor, ceiling = (height, ceiling) if height < y else (floor, height)
             is_hidden = (
@@ -86,16 +91,17 @@ def _network_simplex(nodes: Floats, supplies: Ints, ends: Ints, costs: Floats) -
         least_gain = max(least_gain, _SMALLEST_GAIN * lengths[node])
 
     # Take the best edge of each block that has any, until a whole round finds none.
-    block = 8 + int(len(costs) ** 0.5) // 2
-    edge = idle = 0
+    block = 8 + int(len(costs) ** 0.5)
+    first = idle = 0
     while idle < len(costs):
         best, most = -1, least_gain
-        for _ in range(block):
+        stop = min(first + block, len(costs))
+        for edge in range(as_uint64(first), as_uint64(stop)):
             gain = abs(prices[ends[edge, 0]] - prices[ends[edge, 1]]) - costs[edge]
             if gain > most:
-                best, most = edge, gain
-            edge = edge + 1 if edge + 1 < len(costs) else 0
-        idle = idle + block if best < 0 else 0
+                best, most = as_int64(edge), gain
+        idle = idle + stop - first if best < 0 else 0
+        first = stop if stop < len(costs) else 0
         if best >= 0:
             turn = int(prices[ends[best, 0]] < prices[ends[best, 1]])
             source, target = as_int64(ends[best, turn]), as_int64(ends[best, 1 - turn])
