@@ -99,8 +99,11 @@ class Timeline:
         if self.bars is None or start >= end:
             return []
         bars = self.bars[start:end]
-        runs = np.cumsum(~np.isin(np.diff(bars, prepend=bars[0]), (0, 1)))
-        cited = bars > 0
+        cited, moves = bars > 0, bars[1:] - bars[:-1]
+        leaps = (moves < 0) | (moves > 1)
+        if not leaps.any():  # as in most sections, and ten times as fast
+            return [(int(bars[cited.argmax()]), int(bars[-1]))]
+        runs = np.append(0, leaps.cumsum())
         if self.beats is not None:
             # An upbeat that follows a repeat sign stands in the last bar before it.
             downbeats = np.isclose(self.beats[start:end], 1)

@@ -16,7 +16,7 @@ from sklearn.svm import SVC
 from suppmapp.arrays import Floats, Ints
 from suppmapp.errors import LimitError, require
 from suppmapp.genre.folds import assign_folds, related_groups
-from suppmapp.genre.kernels import Space
+from suppmapp.genre.kernels import KERNELS, Space
 from suppmapp.genre.vectors import as_vectors, compact
 from suppmapp.options.genre import GenreOptions
 
@@ -152,10 +152,14 @@ def _predict_by_fold(
             np.flatnonzero(folds == fold),
         )
         space.train_on(known)
-        for guesses, classifier in zip(predicted, classifiers, strict=True):
-            model = _model(classifier, balance).fit(space.inputs(classifier, known), codes[known])
-            for pieces in np.array_split(tested, len(tested) // _PREDICTED_AT_ONCE + 1):
-                guesses[pieces] = model.predict(space.inputs(classifier, pieces))
+        models = [
+            _model(classifier, balance).fit(space.inputs(classifier, known), codes[known])
+            for classifier in classifiers
+        ]
+        for pieces in np.array_split(tested, len(tested) // _PREDICTED_AT_ONCE + 1):
+            products = space.products(pieces) if set(classifiers) & set(KERNELS) else None
+            for guesses, classifier, model in zip(predicted, classifiers, models, strict=True):
+                guesses[pieces] = model.predict(space.inputs(classifier, pieces, products))
     return predicted
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from suppmapp.arrays import Floats, Ints
 
+KERNELS = "rbf", "poly"
 # Up to this many, the labelled pieces' dot products are kept for all folds: 512 MB.
 _MOST_KEPT = 8_000
 # A smaller spread, as a share of all labelled pieces', is rounding.
@@ -28,12 +29,13 @@ class Space:
         whole = np.sqrt(self._squares[self._labelled].mean())
         self._spread = spread if spread > _FLAT * whole else 1.0
 
-    def inputs(self, classifier: str, pieces: Ints) -> Floats:
+    def inputs(self, classifier: str, pieces: Ints, products: Floats | None = None) -> Floats:
         """Return the pieces' points or, for an SVM, their kernel with each training piece."""
-        if classifier not in ("rbf", "poly"):
+        if classifier not in KERNELS:
             return (self._points[pieces] - self._mean) / self._spread
         # In place, since it is the largest array by far.
-        kernel, unit = self._products(pieces), self._spread**-2
+        kernel = self.products(pieces) if products is None else products.copy()
+        unit = self._spread**-2
         if classifier == "rbf":
             kernel -= self._squares[pieces, None] / 2
             kernel -= self._squares[self._known] / 2
@@ -46,7 +48,8 @@ class Space:
             row *= row * row
         return kernel
 
-    def _products(self, pieces: Ints) -> Floats:
+    def products(self, pieces: Ints) -> Floats:
+        """With each training piece. Both kernels start from these."""
         if len(self._labelled) <= _MOST_KEPT and np.isin(pieces, self._labelled).all():
             rows, columns = (np.searchsorted(self._labelled, one) for one in (pieces, self._known))
             return self._gram[rows].take(columns, axis=1)
