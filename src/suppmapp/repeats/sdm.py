@@ -15,6 +15,7 @@ MAX_RUNS = 20_000_000
 # Scores give distances that equal a threshold exactly; rounding must not decide those.
 _SLACK = 1e-12
 _LAGS = 256
+_AT_ONCE = 16  # lags in one turn of a vectorised loop
 _ROWS = 6  # features taken at once, which spares stores
 
 
@@ -53,11 +54,11 @@ def self_dissimilarity(
     if (width := steps - int(shingle) + 1) <= 0:
         return Sdm(np.zeros((0, 3), np.int32), 0)
     check_products(dimensions, steps)
-    # One shingle more, which matches nothing, closes the last run of each diagonal.
-    padded = np.zeros((dimensions + -dimensions % _ROWS, steps + 1))
+    # More shingles, which match nothing, close each diagonal's last run and round off the loops.
+    padded = np.zeros((dimensions + -dimensions % _ROWS, steps + _AT_ONCE))
     padded[:dimensions, :steps] = values
     norms = np.sqrt(np.convolve(np.square(padded).sum(axis=0), np.ones(int(shingle)), "valid"))
-    norms[-1] = np.inf
+    norms[width:] = np.inf
     runs = _matching_runs(padded, norms, 1 - threshold - _SLACK, MAX_RUNS)
     if len(runs) > MAX_RUNS:
         raise LimitError(
@@ -73,17 +74,17 @@ def _matching_runs(values: Floats, norms: Floats, least_cosine: float, limit: in
 
     Stops once there are more than `limit` runs.
     """
-    shingle = values.shape[1] - len(norms) + 1
+    shingle, width = values.shape[1] - len(norms) + 1, len(norms) - _AT_ONCE
     sums, totals = np.zeros((shingle + 2, _LAGS)), np.empty(_LAGS)
     opened = np.empty(_LAGS, np.int32)  # The start of each lag's open run, or -1.
     changes = np.zeros(_LAGS // 8, np.uint64)
     changed = changes.view(np.uint8)
     found = []
-    for lag in range(1, len(norms) - 1, _LAGS):
+    for lag in range(1, width, _LAGS):
         opened[:] = -1
-        for step in range(values.shape[1] - lag):
+        for step in range(width + shingle - lag):
             start = step - shingle + 1
-            lags = min(_LAGS, len(norms) - start - lag)
+            lags = min(_LAGS, (width - start - lag) // _AT_ONCE * _AT_ONCE + _AT_ONCE)
             _products(values, step, lag, lags, sums, step % shingle)
             _window_sums(sums, step % shingle, lags, totals)
             if start < 0:
@@ -92,8 +93,8 @@ def _matching_runs(values: Floats, norms: Floats, least_cosine: float, limit: in
             for k in range(lags):
                 is_close = totals[k] >= least * norms[later + as_uint64(k)]
                 changed[k] = (is_close & (totals[k] > 0)) == (opened[k] < 0)
-            for eight in range((lags + 7) // 8):
-                for k in range(8 * eight, min(8 * eight + 8, lags) if changes[eight] else 0):
+            for eight in range(lags // 8):
+                for k in range(8 * eight, 8 * eight + 8 if changes[eight] else 0):
                     first = opened[k]
                     if changed[k] and first >= 0:
                         found.append((first, np.int32(first + lag + k), np.int32(start - first)))

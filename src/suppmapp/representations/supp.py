@@ -169,17 +169,19 @@ def _sum_highest_products(
     or one for each time.
     """
     layers, rows, per_row = along_length.shape
-    times = along_time.shape[1]
+    times, per_column = along_time.shape[1], along_time.shape[1] // columns
     sums, highest, total = np.empty((rows, columns)), np.empty(times), np.empty(times)
     near, heights = np.zeros(layers + 3, np.uint64), np.zeros(layers + 3)
     for row in range(rows):
         total[:] = 0.0
         for sample in range(per_row):
-            highest[:] = 0.0
             count = 0
             for layer in range(layers):
                 near[count], heights[count] = layer, along_length[layer, row, sample]
                 count += heights[count] > 0
+            if not count:
+                continue
+            highest[:] = 0.0
             for spare in range(count, count + 3):
                 near[spare], heights[spare] = 0, 0.0
             for at in range(0, count, 4):  # Four layers at once spare stores.
@@ -197,10 +199,12 @@ def _sum_highest_products(
                 weight = weights[at, 0]
                 for time in range(times):
                     total[time] += highest[time] * weight
-        per_column = times // columns
-        for column in range(columns):
-            sums[row, column] = total[column * per_column]
-        for sample in range(1, per_column):
+        if per_column == 1:
             for column in range(columns):
-                sums[row, column] += total[column * per_column + sample]
+                sums[row, column] = total[column]
+            continue
+        for column in range(columns):
+            sums[row, column] = 0.0
+            for time in range(column * per_column, (column + 1) * per_column):
+                sums[row, column] += total[time]
     return sums
