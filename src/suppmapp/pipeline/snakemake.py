@@ -112,6 +112,7 @@ class Host:
                 given = dict(enumerate(inputs.paths)) | inputs.kwpaths
                 stage = stages[rule.name] = Stage(rule.name, paths, given, keywords, **own)
                 rule.set_input(after)
+                rule._params = type(rule.params)()  # to record them, Snakemake would load pandas
                 # Jobs that cannot be shared out start first. A shard then goes from stage to stage,
                 # while its results are still in the worker's memory.
                 rank = rule.priority if stage.has("piece") else 2 if stage.has("part") else 3

@@ -107,27 +107,26 @@ def _flatten(fields: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]
             yield prefix + name, value
 
 
-def _rebuild(kind: Any, arrays: Mapping[str, Any], name: str) -> Any:
-    if name in arrays:
-        array = arrays[name]
-        if array.ndim == 0:
-            return array.item()
-        return tuple(array.tolist()) if typing.get_origin(kind) is tuple else array
-    if name and not any(other.startswith(f"{name}.") for other in arrays):
-        return None
-    if isinstance(kind, types.UnionType):
-        kind = typing.get_args(kind)[0]
-    values = {
-        field: value
-        for field, hint in _fields(kind).items()
-        # A field that is newer than the file keeps its default.
-        if (value := _rebuild(hint, arrays, f"{name}.{field}".lstrip("."))) is not None
-        or types.NoneType in typing.get_args(hint)
-    }
+def _rebuild(kind: Any, arrays: Mapping[str, Any], prefix: str) -> Any:
+    values = {}
+    for field, inner, is_optional in _fields(kind):
+        if (array := arrays.get(name := prefix + field)) is not None:
+            value = array if array.ndim else array.item()
+            values[field] = tuple(array.tolist()) if inner is tuple and array.ndim else value
+        elif dataclasses.is_dataclass(inner) and any(one.startswith(f"{name}.") for one in arrays):
+            values[field] = _rebuild(inner, arrays, f"{name}.")
+        elif is_optional:  # any other field is newer than the file, and keeps its default
+            values[field] = None
     return kind(**values)
 
 
 @cache
-def _fields(kind: Any) -> dict[str, Any]:
-    hints = typing.get_type_hints(kind)
-    return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
+def _fields(kind: Any) -> list[tuple[str, Any, bool]]:
+    """Each field's name, its type, and whether it may be None."""
+    hints, found = typing.get_type_hints(kind), []
+    for field in dataclasses.fields(kind):
+        hint = hints[field.name]
+        options = typing.get_args(hint) if isinstance(hint, types.UnionType) else (hint,)
+        is_optional = types.NoneType in typing.get_args(hint)
+        found.append((field.name, typing.get_origin(options[0]) or options[0], is_optional))
+    return found
