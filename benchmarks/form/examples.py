@@ -51,7 +51,10 @@ def variants(name: str, song: Song, random: np.random.Generator) -> Iterator[Son
         yield _on_frames(chords, random.uniform(0.42, 0.58), random)
     elif name == "beatles-chords":
         # These are few, and the only songs whose bars were marked apart from their sections.
-        yield from (song, song, without_bars(song), _on_frames(song, 0.5, random))
+        yield from (song, without_bars(song)) * 3
+        yield from (song, song)
+        for seconds in random.uniform([0.42, 0.5], [0.5, 0.58]):
+            yield _on_frames(song, seconds, random)
     elif name == "invented":
         yield without_bars(song)
     elif name == "editions":

@@ -1,18 +1,24 @@
 """Fit the weights that find form, and rewrite `weights.npz`. It needs PyTorch.
 
-    python -m benchmarks.form.fit COLLECTIONS_DIR CLONES_DIR
+    python -m benchmarks.form.fit COLLECTIONS_DIR CLONES_DIR [--keep-networks]
 
-Held-out songs play no part. Run it after any change to the cues.
+Held-out music plays no part. Run it after any change to the cues. If only those of movements have
+changed, the networks can be kept.
 """
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch.nn import functional
 
+from benchmarks.form.descent import Weights, descend, first_weights
 from benchmarks.form.examples import targets, variants
+from benchmarks.form.fit_movements import RIDGES, fit_movements, lessons
 from benchmarks.form.invented import invented
 from benchmarks.form.sets import READERS, Song, argument_parser, songs
 from suppmapp.boundaries.form.cells import bar_edges, into_cells
@@ -32,16 +38,14 @@ from suppmapp.boundaries.form.network import (
 )
 from suppmapp.boundaries.form.similarity import likeness
 
-WIDTH, HIDDEN, PAIR_UNITS = 32, 48, 24
-RATE, DECAY, DROPOUT = 0.003, 0.15, 0.15
-NAMES_WEIGHT, SONG_WEIGHT = 0.25, 3
-STEPS = {"bars": 12_000, "frames": 12_000}
+WIDTH, HIDDEN, TOLD, PAIR_UNITS = 32, 48, 12, 24
+DROPOUT, BATCH_CELLS = 0.15, 1200
+NAMES_WEIGHT, SONG_WEIGHT = 0.5, 3
+STEPS = {"bars": 4_200, "frames": 12_000}
 INVENTED = 200
-Weights = dict[str, torch.Tensor]
 
 
 class Example(NamedTuple):
-    barred: bool
     own: torch.Tensor
     links: torch.Tensor
     starts: torch.Tensor
@@ -54,48 +58,38 @@ def example(song: Song) -> Example:
     cells = into_cells(song.piece)
     own, links = map(torch.from_numpy, find_cues(cells, likeness(cells)))
     truth = (torch.tensor(one, dtype=torch.float32) for one in vars(targets(song, cells)).values())
-    return Example(cells.barred, own, links.bfloat16(), *truth)
+    return Example(own, links.bfloat16(), *truth)
 
 
-def first_weights(cues: torch.Tensor, shapes: dict[str, tuple[int, ...]]) -> Weights:
-    weights = {
-        name: torch.randn(shape) * (0.1 if name.startswith(("add", "out")) else 1) / shape[0] ** 0.5
-        for name, shape in shapes.items()
-    }
-    for one in weights.values():
-        one.requires_grad_()
-    return weights | {"mean": cues.mean(0), "scale": 1 / (cues.std(0) + 0.05)}
+def batches(examples: Sequence[Example], random: np.random.Generator) -> Iterator[Example]:
+    """Stack examples of one length, which need no padding, again and again."""
+    while True:
+        by_length = defaultdict(list)
+        for place in random.permutation(len(examples)):
+            by_length[len(examples[place].own)].append(examples[place])
+        groups = [
+            members[first::parts]
+            for length, members in by_length.items()
+            for parts in [min(-(-length * len(members) // BATCH_CELLS), len(members))]
+            for first in range(parts)
+        ]
+        for place in random.permutation(len(groups)):
+            yield Example(*map(torch.stack, zip(*groups[place], strict=True)))
 
 
-def descend(weights: Weights, loss: Callable[[], torch.Tensor], steps: int, rate: float) -> Weights:
-    free = [one for one in weights.values() if one.requires_grad]
-    groups = [
-        {"params": [one for one in free if one.ndim == 2], "weight_decay": DECAY},
-        {"params": [one for one in free if one.ndim < 2], "weight_decay": 0},
-    ]
-    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
-    for step in range(steps):
-        for group in optimiser.param_groups:
-            group["lr"] = rate * min(step / 200 + 0.01, 1 - step / steps)
-        optimiser.zero_grad()
-        loss().backward()
-        optimiser.step()
-    return {name: one.detach() for name, one in weights.items()}
-
-
-def fit_network(
-    examples: Sequence[Example], layers: tuple[int, ...], steps: int, seed: int
-) -> Weights:
-    torch.manual_seed(seed)
-    random = np.random.default_rng(seed)
+def fit_network(examples: Sequence[Example], grid: str, steps: int) -> Weights:
+    torch.manual_seed(0)
+    random, layers = np.random.default_rng(0), LAYERS[grid]
     cues = torch.cat([one.own[::7] for one in examples])
     shapes = {"in": (cues.shape[1], WIDTH), "out": (WIDTH, SONG + 1), "out_bias": (SONG + 1,)}
     for layer, reach in enumerate(layers):
-        heard = 3 if reach else len(examples[0].links) + 2
-        shapes[f"hear{layer}"] = heard * WIDTH, HIDDEN
+        if not reach:
+            shapes[f"tell{layer}"], shapes[f"all{layer}"] = (WIDTH, TOLD), (WIDTH, HIDDEN)
+        heard = 2 * WIDTH if reach else len(examples[0].links) * TOLD
+        shapes[f"hear{layer}"] = WIDTH + heard, HIDDEN
         shapes[f"bias{layer}"], shapes[f"add{layer}"] = (HIDDEN,), (HIDDEN, WIDTH)
     weights = first_weights(cues, shapes)
-    bar = 1 if examples[0].barred else 4
+    bar = 1 if grid == "bars" else 4
     weights["out_bias"].data[:2] = torch.tensor([-1.0, -2.0]) - np.log(bar)
     # Drawing a mask afresh would take as long as the layer itself.
     masks = functional.dropout(torch.ones(1 << 22), DROPOUT)
@@ -104,17 +98,15 @@ def fit_network(
         start = random.integers(len(masks) - values.numel())
         return values * masks[start : start + values.numel()].view(values.shape)
 
-    def loss() -> torch.Tensor:
-        one = examples[random.integers(len(examples))]
+    def loss(one: Example) -> torch.Tensor:
         out = forward(weights, layers, one.own, one.links.float(), arrays=torch, dropout=dropout)
-        starts = functional.binary_cross_entropy_with_logits(
-            out[:, :2], one.starts, one.known * torch.tensor([0.5, 1]), reduction="sum"
-        )
-        names = -((out[:, NAMES].softmax(1) * one.names).sum(1) + 1e-6).log().sum()
-        song = functional.binary_cross_entropy_with_logits(out[:, SONG].mean(), one.song)
+        surprise = partial(functional.binary_cross_entropy_with_logits, reduction="sum")
+        starts = surprise(out[..., :2], one.starts, one.known * torch.tensor([0.5, 1]))
+        names = -((out[..., NAMES].softmax(2) * one.names).sum(2) + 1e-6).log().sum()
+        song = surprise(out[..., SONG].mean(1), one.song)
         return (starts + NAMES_WEIGHT * names / bar + SONG_WEIGHT * song) / 100
 
-    return descend(weights, loss, steps, RATE)
+    return descend(weights, map(loss, batches(examples, random)), steps)
 
 
 def pairs(song: Song) -> np.ndarray:
@@ -130,7 +122,8 @@ def pairs(song: Song) -> np.ndarray:
     truth = letters[np.searchsorted(song.edges[1:-1], song.piece.edges[cells.starts] + 0.3)]
     counts = np.add.reduceat(np.eye(letters.max() + 1)[truth], cuts)
     sizes = np.outer(counts.sum(axis=1), counts.sum(axis=1))
-    cues = comparison.cues(cuts, comparison.aligned(cuts))
+    lengths = np.diff(cuts, append=len(cells))
+    cues = comparison.cues(cuts, lengths, comparison.aligned(cuts, lengths))
     table = np.dstack([cues, counts @ counts.T / sizes, np.sqrt(sizes / sizes.sum()) / len(cuts)])
     return table[np.triu_indices(len(cuts), 1)]
 
@@ -153,14 +146,13 @@ def fit_letters(fitting: list[tuple[str, list[Song]]]) -> Weights:
         said = judge_pairs(weights, cues[batch])
         return functional.binary_cross_entropy_with_logits(said, truth[batch], importance[batch])
 
-    return descend(weights, loss, 5000, RATE)
+    return descend(weights, iter(loss, None), 3000)
 
 
-def store(networks: dict[str, list[Weights]]) -> None:
+def store(models: dict[str, Mapping[str, ArrayLike]]) -> None:
     arrays = {
-        f"{name}.{number}.{part}": values.numpy().astype(np.float16)
-        for name, members in networks.items()
-        for number, weights in enumerate(members)
+        f"{name}.{part}": np.asarray(values).astype(np.float16)
+        for name, weights in models.items()
         for part, values in weights.items()
     }
     np.savez_compressed(WEIGHTS, **arrays)
@@ -181,18 +173,27 @@ def fitting_songs(sets: dict[str, list[Song]]) -> list[tuple[str, list[Song]]]:
 def fit_grid(grid: str, fitting: list[tuple[str, list[Song]]]) -> Weights:
     chosen = (one for _, ways in fitting for one in ways)
     chosen = (one for one in chosen if (bar_edges(one.piece) is not None) == (grid == "bars"))
-    return fit_network([example(one) for one in chosen], LAYERS[grid], STEPS[grid], seed=0)
+    return fit_network([example(one) for one in chosen], grid, STEPS[grid])
+
+
+def fit_networks(sets: dict[str, list[Song]]) -> None:
+    fitting = fitting_songs(sets)
+    networks = {grid: fit_grid(grid, fitting) for grid in LAYERS}
+    # Letters are fitted on the sections that these networks find.
+    store(networks)
+    store(networks | {"letters": fit_letters(fitting)})
 
 
 def main() -> None:
-    arguments = argument_parser(__doc__).parse_args()
+    parser = argument_parser(__doc__)
+    parser.add_argument("--keep-networks", action="store_true")
+    arguments = parser.parse_args()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    fitting = fitting_songs({name: songs(name, arguments) for name in READERS})
-    networks = {grid: [fit_grid(grid, fitting)] for grid in LAYERS}
-    # Letters are fitted on the sections that these networks find.
-    store(networks)
-    store(networks | {"letters": [fit_letters(fitting)]})
+    if not arguments.keep_networks:
+        fit_networks({name: songs(name, arguments) for name in READERS})
+    fit_movements(*lessons(arguments))
+    store({name: fitted(name) for name in (*LAYERS, "letters", *RIDGES)})
 
 
 if __name__ == "__main__":

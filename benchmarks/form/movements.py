@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.form.analyses import lay_out
 from suppmapp import Form, Mark, Piece, Sections, find_form, read
 from suppmapp.boundaries.scores import hit_rates
 
@@ -25,7 +26,12 @@ class Analysed:
         return sorted({bar for bar, level, _ in self.units if level <= deepest and bar > 1})
 
 
-def sonatas(folder: Path) -> Iterator[Analysed]:
+def sonatas(
+    folder: Path, clones: Path | None = None, *, renumbered: bool = False
+) -> Iterator[Analysed]:
+    """Read a folder of analysed movements. Given `clones`, lay it out if it is missing."""
+    if clones and not folder.exists():
+        lay_out(clones, folder, renumbered=renumbered)
     for path in sorted(folder.glob("*.krn")):
         with path.with_suffix(".form.csv").open(newline="") as file:
             units = [(int(bar), int(level), name) for bar, level, name in [*csv.reader(file)][1:]]

@@ -25,6 +25,8 @@ REPOSITORIES = {
         "pl-wnifc/humdrum-chopin-first-editions",
         "95dfb105c1669c72d10b04088566154f12d3dc1c",
     ),
+    "analyses": ("MarkGotham/Taking-Form", "6130a56d180aae36a7903e423078e287cfa92b55"),
+    "beethoven": ("craigsapp/beethoven-piano-sonatas", "2d6627b8a2b085145b2be48e640fbb993771542b"),
 }
 TICKS = 480  # to a beat, which lasts half a second
 

@@ -1,7 +1,7 @@
 """Cells, the units in which form is found: a piece's bars, or else about half a second each."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -49,9 +49,19 @@ class Cells:
         return len(self.starts)
 
     def __getitem__(self, chosen: slice | Ints) -> "Cells":
-        arrays = {name: one for name, one in vars(self).items() if isinstance(one, np.ndarray)}
-        parts: dict[str, Any] = {name: one[chosen] for name, one in arrays.items()}
-        return replace(self, **parts)
+        arrays = (field.name for field in fields(self) if field.type is not bool)
+        return replace(self, **{name: getattr(self, name)[chosen] for name in arrays})
+
+    @cached_property
+    def chords(self) -> Floats:
+        """(cells, dimensions) the harmony of each cell as a whole."""
+        return self.harmony.mean(axis=1)
+
+    @cached_property
+    def sound(self) -> Floats:
+        """(cells, any) surface and colour, with like weight."""
+        colour = self.colour * (4 / max(self.colour.shape[1], 1)) ** 0.5
+        return np.concatenate([self.surface.mean(axis=1), colour], axis=1)
 
     @property
     def barred(self) -> bool:
@@ -69,7 +79,7 @@ class Cells:
 
 def unit(vectors: Floats) -> Floats:
     """Scale the last axis to length 1. Zero stays zero."""
-    return vectors / np.sqrt(np.square(vectors).sum(axis=-1, keepdims=True) + 1e-12)
+    return vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-12)[..., None]
 
 
 def into_cells(piece: Piece) -> Cells:
@@ -82,6 +92,8 @@ def into_cells(piece: Piece) -> Cells:
 
     def averaged(values: Floats) -> Floats:
         """Turn (dimensions, steps) into (cells, slots, dimensions)."""
+        if slots == 1 and count == piece.steps:
+            return values.T[:, None].astype(np.float64).round(7)
         padded = np.pad(values.T.astype(np.float64), ((0, 1), (0, 0)))
         whole = places.astype(np.int64)
         sums = (padded.cumsum(axis=0) - padded)[whole] + padded[whole] * (places - whole)[..., None]
@@ -129,8 +141,8 @@ def _shapes(values: Floats) -> Floats:
 
 def _standard(values: Floats) -> Floats:
     """The constant keeps the small differences within a drone from being magnified."""
-    scores = (values - values.mean(axis=(0, 1))) / (values.std(axis=(0, 1)) + 0.05)
-    return np.clip(scores, -4, 4)
+    centred = values - values.mean(axis=(0, 1))
+    return (centred / (np.sqrt(np.square(centred).mean(axis=(0, 1))) + 0.05)).clip(-4, 4)
 
 
 def bar_edges(piece: Piece) -> Ints | None:

@@ -3,29 +3,31 @@
 Changing a cue calls for new weights: `python -m benchmarks.form.fit`.
 """
 
-import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from suppmapp.arrays import Floats
-from suppmapp.boundaries.form.cells import PITCH_CLASSES, Cells
+from suppmapp.boundaries.form.cells import PITCH_CLASSES, Cells, unit
 from suppmapp.boundaries.form.keys import PROFILES
 from suppmapp.boundaries.form.similarity import (
+    RAISED,
+    SPANS,
     Likeness,
     Passages,
-    along_diagonals,
-    sounds,
+    band,
+    by_distance,
     window_means,
 )
 
-SPANS = (1, 2, 4, 8)  # bars
-# Links grow by a factor of e for this much likeness, are weak below the second value, and none
-# below the third.
-LINK_SCALE, WEAK_LINK, NO_LINK = 0.1, 0.45, 0.2
+# A link grows with the sixth power of likeness, and is weak below this one.
+WEAK_LINK = 0.42
+# A repeat is e times less literal for this much less likeness.
+LITERAL_SCALE = 0.1
+# A major key and its relative minor have the same notes, and count as one.
+_SCALES = PROFILES[:12] + np.roll(PROFILES[12:], 3, axis=0)
+_TRIADS = np.vstack([np.isin(RAISED, (0, third, 7)) for third in (3, 4)]).astype(np.float32)
 
 
 class Cues(NamedTuple):
@@ -42,150 +44,146 @@ class Cues(NamedTuple):
 
 def find_cues(cells: Cells, alike: Likeness) -> Cues:
     count, bar = len(cells), cells.bar
-    apart = _by_distance((np.arange(count) >= 2 * bar).astype(np.float32))
-    spans = along_diagonals(alike.any_key * apart, [bars * bar for bars in SPANS])
-    passages = dict(zip(SPANS, spans, strict=True))
-    ahead = {bars: one.ahead for bars, one in passages.items()}
-    behind = {bars: one.behind for bars, one in passages.items()}
-    sound = alike.sound * apart
-    links = [
-        _links(ahead[4]),
-        _links(behind[4]),
-        _links((ahead[8] + behind[8] + ahead[2] + behind[2]) / 4 + 0.2 * sound),
-        _pulse(alike.in_key, bar),
-    ]
+    # Against a row of zeros, NumPy is thrice as fast as against a number.
+    zeros = np.zeros(len(alike.passages[1].means), np.float32)
+    positive = {
+        bars: one._replace(means=np.maximum(one.means, zeros))
+        for bars, one in alike.passages.items()
+    }
+    sound = unit(cells.sound)
+    around = positive[8].shifted(4 * bar) + positive[2].shifted(bar)
+    links = np.empty((4, count, count), np.float32)
+    links[0], links[1] = positive[4].ahead, positive[4].behind
+    np.multiply(around, (0.15 * sound) @ sound.T.copy() + 0.5, out=links[2])
+    for one in links[:3]:
+        one *= one
+        one *= one * one
+        one *= 1 / (one @ np.ones((count, 1), np.float32) + WEAK_LINK**6)
+    links[3] = _pulse(alike.in_key, bar)
     own = [
         *_surface_cues(cells),
         *_novelty_cues(cells),
-        *_repeat_cues(passages),
-        *_loop_cues(ahead, bar),
-        *_exact_cues(ahead, behind, bar),
-        *(np.vecdot(links[0], one) for one in (sound, alike.any_key - alike.in_key)),
+        *_repeat_cues(positive),
+        *_loop_cues(positive, bar),
+        *_exact_cues(positive, bar),
+        np.vecdot(links[0] @ sound, sound),
+        np.vecdot(links[0], alike.any_key) - np.vecdot(links[0], alike.in_key),
     ]
-    return Cues(np.column_stack(own).astype(np.float32), np.stack(links))
-
-
-def _links(fits: Floats) -> Floats:
-    weights = np.exp(fits * np.float32(1 / LINK_SCALE))
-    weights *= fits > NO_LINK
-    weights *= 1 / (weights.sum(axis=1, keepdims=True) + math.exp(WEAK_LINK / LINK_SCALE))
-    return weights
-
-
-def _by_distance(values: Floats) -> Floats:
-    """Return a view whose entry [i, j] is `values[abs(i - j)]`."""
-    return sliding_window_view(np.concatenate([values[:0:-1], values]), len(values))[::-1]
+    return Cues(np.concatenate([one.reshape(count, -1) for one in own], 1, dtype=np.float32), links)
 
 
 def _pulse(cosines: Floats, bar: int) -> Floats:
     """Link nearby cells at the distances at which the whole piece tends to repeat."""
     count = len(cosines)
-    lags = np.arange(2 * bar, min(24 * bar, count))
-    means = np.array([cosines.trace(lag) for lag in lags.tolist()]) / (count - lags + bar)
-    by_lag = np.zeros(count, np.float32)
-    by_lag[lags] = np.maximum(means, 0) ** 3
-    return _by_distance(by_lag / (2 * by_lag.sum() + np.float32(1e-4)))
+    reach = min(24 * bar, count)
+    means = band(cosines, reach)[reach:-1].sum(axis=1) / (count + bar - np.arange(reach))
+    weights = np.zeros(count, np.float32)
+    weights[2 * bar : reach] = np.maximum(means[2 * bar :], 0) ** 3
+    return by_distance(weights / (2 * weights.sum() + 1e-4))
+
+
+def _relative(values: Floats, floor: float) -> Floats:
+    """Return each column in units of its mean."""
+    return values / (values.sum(axis=0) / len(values) + floor)
+
+
+def _changes(slots: Floats, lag: int) -> Floats:
+    steps = slots.copy()
+    steps[:lag] = 0
+    steps[lag:] -= slots[:-lag]
+    return np.sqrt(np.vecdot(steps, steps))
 
 
 def _surface_cues(cells: Cells) -> Iterator[Floats]:
     """The cell's own sound, its harmony in the key of its surroundings, and its place."""
     count, bar = len(cells), cells.bar
-    yield cells.surface.reshape(count, -1)
-    for layer in (cells.harmony, cells.bass, cells.melody):
-        slots = layer.reshape(-1, layer.shape[2])
-        changes = np.linalg.norm(np.diff(slots, axis=0, prepend=slots[:1]), axis=1)
-        yield (changes / (changes.mean() + 0.05)).reshape(count, -1)
-    degrees = np.zeros((count, 2 * PITCH_CLASSES), np.float32)
+    yield cells.surface
+    harmony, bass, melody = (
+        one.reshape(-1, one.shape[2]) for one in (cells.harmony, cells.bass, cells.melody)
+    )
+    moves = _changes(harmony, 1)
+    changes = moves, _changes(harmony, 2), _changes(bass, 1), _changes(melody, 1)
+    yield from (_relative(one, 0.05) for one in changes)
     if cells.tonal:
-        chords = cells.harmony.mean(axis=1)
-        nearby = np.add(*window_means(chords, 16 * bar))
-        # A major key and its relative minor have the same notes, and count as one.
-        scales = PROFILES[:12] + np.roll(PROFILES[12:], 3, axis=0)
-        tonics = ((nearby + chords.mean(axis=0)) @ scales.T).argmax(axis=1)
-        order = (tonics[:, None] + np.arange(PITCH_CLASSES)) % PITCH_CLASSES
-        layers = chords, cells.bass[:, 0]
-        degrees = np.hstack([np.take_along_axis(one, order, axis=1) for one in layers])
-    yield degrees
-    places = np.arange(count)
-    for distance in (places, count - places):
-        yield np.exp(-distance[:, None] / (bar * np.array([1, 4, 16])))
-    yield places / count
-    yield np.clip(np.log(cells.lengths / np.median(cells.lengths)), -1, 1) * cells.barred
+        nearby = np.add(*window_means(cells.chords, 16 * bar)) + cells.chords.mean(axis=0)
+        places = np.arange(count)[:, None], RAISED[-(nearby @ _SCALES.T).argmax(axis=1)]
+        yield from (cells.chords[places], cells.bass[:, 0][places])
+        # A voice shows as notes that are neither the bass's nor a triad's.
+        for fit in (np.vecdot(harmony, bass), (_TRIADS @ harmony.T).max(axis=0)):
+            yield fit - fit.mean()
+    else:
+        yield np.zeros((count, 2 * PITCH_CLASSES + 2 * cells.harmony.shape[1]))
+    cell = np.arange(count)
+    fading = np.exp(cell[:, None] / (-bar * np.array([1, 4, 16])))
+    yield from (fading, fading[::-1], cell / count)
+    if cells.barred:
+        yield np.clip(np.log(cells.lengths / np.median(cells.lengths)), -1, 1)
     # Plain features may be bare chords, a melody over chords, or sound. Each changes in its way.
-    slots = cells.harmony.reshape(-1, cells.harmony.shape[2])
-    moves = np.linalg.norm(np.diff(slots, axis=0), axis=1)
-    shares = [np.mean(moves < size) * (not cells.recorded) for size in (0.02, 0.3, 0.8)]
-    yield np.tile([cells.recorded, cells.notated, cells.bass.any(), *shares], (count, 1))
+    shares = np.sort(moves).searchsorted([0.02, 0.3, 0.8]) / len(moves) * (not cells.recorded)
+    facts = [cells.recorded, cells.notated, cells.bass.any(), *shares, np.log(count / bar)]
+    yield np.full((count, len(facts)), facts)
 
 
-def novelty(values: Floats, span: int) -> Floats:
-    """Return (cells,): how far the mean of `span` rows from each one on is from the mean before."""
+def leaps(values: Floats, span: int) -> Floats:
+    """Return the mean of `span` rows from each one on, less the mean of those before it."""
     before, after = window_means(values, span)
-    return np.append(0, np.linalg.norm(after[1:] - before[:-1], axis=1))
+    after[0] = 0
+    after[1:] -= before[:-1]
+    return after
 
 
 def _novelty_cues(cells: Cells) -> Iterator[Floats]:
     """Foote's (2000) novelty in harmony, bass and sound, and the rise or fall of the surface."""
-    surface = cells.surface.mean(axis=1)
-    layers = cells.harmony.mean(axis=1), cells.bass.mean(axis=1), sounds(cells)
-    for bars in SPANS:
-        span = bars * cells.bar
-        for values in layers:
-            change = novelty(values, span)
-            yield change / (change.mean() + 0.02)
-        if bars in (2, 8):
-            before, after = window_means(surface, span)
-            yield after - np.vstack([surface[:1], before[:-1]])
+    layers = cells.chords, cells.bass.mean(axis=1), cells.sound
+    widths = [one.shape[1] for one in layers]
+    values, owners = np.concatenate(layers, axis=1), np.eye(3, dtype=np.float32).repeat(widths, 0)
+    found = {bars: leaps(values, bars * cells.bar) for bars in SPANS}
+    sizes = np.concatenate([np.square(one) @ owners for one in found.values()], axis=1)
+    yield _relative(np.sqrt(sizes), 0.02)
+    yield from (found[bars][:, sum(widths[:2]) :][:, : cells.surface.shape[2]] for bars in (2, 8))
 
 
 def _repeat_cues(passages: dict[int, Passages]) -> Iterator[Floats]:
-    """Repeats that start, stop or run on at each cell."""
+    """Repeats that start, stop or run on at each cell. Likeness is symmetric."""
     size, margin = len(passages[1].means), passages[1].margin
     # Each row is parted at the diagonal, into earlier and later passages.
-    halves = np.outer(np.arange(size), [size, size + 1]).reshape(-1)
-    positive = {
-        bars: replace(one, means=np.maximum(one.means, 0)) for bars, one in passages.items()
-    }
-    for bars, one in positive.items():
+    halves = (np.arange(size)[:, None] * [size, size + 1]).reshape(-1)
+    echoes = np.empty((3, size - margin, len(passages)), np.float32)
+    for place, (bars, one) in enumerate(passages.items()):
         ahead, behind = slice(margin, None), slice(margin - one.span, -one.span)
         best = np.maximum.reduceat(one.means.reshape(-1), halves).reshape(size, 2)
-        yield best[ahead]
+        yield from (best[ahead], best[behind])
         if bars > 1:
-            yield (one.ahead - positive[bars // 2].behind).max(axis=1)
-        yield best[behind]
-        if bars > 1:
-            yield (one.behind - positive[bars // 2].ahead).max(axis=1)
-        # The structure novelty of Serra et al. (2014): a change in which passages are echoed.
-        squares = replace(one, means=np.square(one.means))
-        echoes, kept = (
-            np.vecdot(squares.means, squares.means),
-            np.vecdot(squares.ahead, squares.behind),
-        )
-        change = np.sqrt(np.maximum(echoes[ahead] + echoes[behind] - 2 * kept, 0))
-        yield change / (change.mean() + 0.05)
-        yield from (np.log1p(echoes[side]) for side in (ahead, behind))
-        yield kept / (np.sqrt(echoes[ahead] * echoes[behind]) + 0.01)
-    yield from (passages[bars].ahead[:, 0] for bars in (2, 8))
+            yield (one.ahead - passages[bars // 2].behind).max(axis=0)
+            yield (one.behind - passages[bars // 2].ahead).max(axis=0)
+        squares = one._replace(means=np.square(one.means))
+        totals = np.vecdot(squares.means, squares.means)
+        echoes[..., place] = totals[ahead], totals[behind], np.vecdot(squares.ahead, squares.behind)
+    # The structure novelty of Serra et al. (2014): a change in which passages are echoed.
+    later, earlier, kept = echoes
+    yield _relative(np.sqrt(np.abs(later + earlier - 2 * kept)), 0.05)
+    yield from (np.log1p(later), np.log1p(earlier), kept / (np.sqrt(later * earlier) + 0.01))
+    yield from (passages[bars].ahead[0] for bars in (2, 8))
 
 
-def _exact_cues(ahead: dict[int, Floats], behind: dict[int, Floats], bar: int) -> Iterator[Floats]:
+def _exact_cues(passages: dict[int, Passages], bar: int) -> Iterator[Floats]:
     """Literal repeats that start or stop at each bar, and how many do. Frames never match so."""
     if bar == 1:
-        for one, other in ((ahead, behind), (behind, ahead)):
-            for bars in SPANS[1:]:
-                literal = np.exp((one[bars] - 1) / LINK_SCALE)
-                bounded = literal * (1 - np.exp((other[1] - 1) / LINK_SCALE))
-                yield from (np.log1p(literal.sum(1)), np.log1p(bounded.sum(1)), bounded.max(1))
+        one_bar, *longer = (
+            one._replace(means=np.exp((one.means - 1) / LITERAL_SCALE)) for one in passages.values()
+        )
+        literal = np.array([(one.ahead, one.behind) for one in longer])
+        bounded = literal * (1 - np.array([one_bar.behind, one_bar.ahead]))
+        for one in (np.log1p(literal.sum(2)), np.log1p(bounded.sum(2)), bounded.max(2)):
+            yield one.transpose(2, 0, 1)
 
 
-def _loop_cues(ahead: dict[int, Floats], bar: int) -> Iterator[Floats]:
+def _loop_cues(passages: dict[int, Passages], bar: int) -> Iterator[Floats]:
     """Loops of about two, four, eight and sixteen bars that start or turn at each cell."""
-    count, reach = len(ahead[1]), 24 * bar
-    others = np.arange(count) + np.arange(-reach, reach + 1)[:, None]
-    inside = (others >= 0) & (others < count)
-    places = np.arange(count), others.clip(0, count - 1)
-    by_lag = {bars: ahead[bars][places] * inside for bars in (2, 4, 8)}
-    loops = [(bars, slice(3 * bars * bar // 4, 3 * bars * bar // 2)) for bars in (2, 4, 8, 16)]
-    for bars, lags in loops + [(bars, slice(bars, bars + 1)) for bars in (2, 4, 8, 16) if bar == 1]:
-        for direction in (1, -1):
-            yield by_lag[min(bars, 8)][reach::direction][lags].max(axis=0)
+    for bars in (2, 4, 8, 16):
+        first, end = 3 * bars * bar // 4, 3 * bars * bar // 2
+        near = band(passages[min(bars, 8)].ahead, end)
+        for lags in (near[end:], near[end::-1]):
+            yield lags[first:end].max(axis=0)
+            if bar == 1:
+                yield lags[bars]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from suppmapp.arrays import Floats, Ints
-from suppmapp.boundaries.form.similarity import along_diagonals
+from suppmapp.boundaries.form.similarity import Passages
 
 # For the best expected F-measure, a boundary must be worth about half of that measure.
 LEAST_WORTH = 0.33
@@ -28,8 +28,8 @@ def likely_cuts(chances: Floats, barred: bool, fixed: Sequence[int] | Ints = (0,
     offsets = np.abs(np.arange(-reach, reach + 1))
     worth = np.where(offsets <= reach // 4, 1 - 0.15 * offsets, share)
     margin = 2 * reach + 1
-    left = np.pad(chances.astype(np.float64), margin)
-    left[margin] = 0
+    left = np.zeros(len(chances) + 2 * margin)
+    left[margin + 1 : -margin] = chances[1:]
     worths = np.convolve(left, worth, "same")
     worths[:margin] = worths[-margin:] = -np.inf
     picked = []
@@ -38,14 +38,14 @@ def likely_cuts(chances: Floats, barred: bool, fixed: Sequence[int] | Ints = (0,
         picked.append(cell - margin)
         worths[cell - reach : cell + reach + 1] = -np.inf
         near = left[cell - reach : cell + reach + 1]
-        worths[cell - 2 * reach : cell + 2 * reach + 1] -= np.convolve(near, worth)
+        worths[cell - 2 * reach : cell + 2 * reach + 1] -= np.correlate(near, worth, "full")
         near[:] = 0
 
     for cell in fixed:
         pick(cell + margin)
-    while worths.max() >= LEAST_WORTH:
-        pick(int(worths.argmax()))
-    return np.unique(picked)
+    while worths[best := int(worths.argmax())] >= LEAST_WORTH:
+        pick(best)
+    return np.array(sorted(set(picked)))
 
 
 def spaced_cuts(evidence: Floats, usual: float, fixed: Sequence[int] | Ints) -> Ints:
@@ -79,21 +79,28 @@ def bars_since(cuts: Sequence[int] | Ints, count: int) -> Ints:
     return bars - np.asarray(cuts)[np.searchsorted(cuts, bars, "right") - 1]
 
 
-def literal_models(in_key: Floats, bar: int) -> Ints:
+def literal_models(passages: Passages, bar: int) -> Ints:
     """Return for each cell the first cell that it repeats literally, or itself.
 
     Only the inside of a long repeat counts, since what leads into it may differ. A short loop does
     not count, since its turns are the same music but do not all start a section.
     """
-    count, span = len(in_key), LITERAL_BARS * bar
-    whole = along_diagonals(in_key, [span])[0].ahead >= LITERAL_LIKENESS
-    later, earlier = np.nonzero(np.tril(whole, -1))
-    loops = np.zeros(count, bool)
-    loops[later[later - earlier < span]] = loops[earlier[later - earlier < span]] = True
-    kept = ~loops[later] & ~loops[earlier]
+    count, span = len(passages.ahead), passages.span
     models = np.arange(count)
-    for inside in range(bar, span - bar + 1):
-        np.minimum.at(models, later[kept] + inside, earlier[kept] + inside)
+    later, earlier = np.divmod(np.flatnonzero(passages.ahead >= LITERAL_LIKENESS), count)
+    if not len(later):
+        return models
+    loops = np.zeros(count, bool)
+    loops[later[np.abs(later - earlier) < span]] = True
+    kept = (earlier < later) & ~loops[later] & ~loops[earlier]
+    later, first = np.unique(later[kept], return_index=True)
+    inside = np.arange(bar, span - bar + 1)[:, None]
+    np.minimum.at(models, later + inside, earlier[kept][first] + inside)
+    return first_models(models)
+
+
+def first_models(models: Ints) -> Ints:
+    """Follow each model's own model, back to the first."""
     while (models[models] != models).any():
         models = models[models]
     return models

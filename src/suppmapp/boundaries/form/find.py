@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from suppmapp.arrays import Floats, Ints
+from suppmapp.boundaries.form.analysis import Movement
 from suppmapp.boundaries.form.cells import Cells, bar_edges, into_cells
-from suppmapp.boundaries.form.cuts import agreed, divide_lead_sheet, likely_cuts, literal_models
+from suppmapp.boundaries.form.cuts import LITERAL_BARS, agreed, divide_lead_sheet, likely_cuts, literal_models
 from suppmapp.boundaries.form.folding import Folded, fold, unfold
 from suppmapp.boundaries.form.grouping import group_sections, part_kinds
 from suppmapp.boundaries.form.hearing import hear, with_frames
@@ -26,7 +27,6 @@ from suppmapp.boundaries.form.movements import (
 )
 from suppmapp.boundaries.form.network import FUNCTIONS, chances
 from suppmapp.boundaries.form.plans import Part
-from suppmapp.boundaries.form.returns import find_returns
 from suppmapp.errors import LimitError, require
 from suppmapp.piece import LEVELS, MAX_STEPS, Piece, PieceLike, Sections, features_of
 
@@ -115,20 +115,21 @@ def _levels(piece: Piece, cells: Cells, signs: Ints, written: bool) -> dict[str,
     # Bar lines that were marked along a recording say less than written ones.
     if cells.barred and not cells.notated and piece.seconds is not None:
         heard = with_frames(heard, cells, into_cells(replace(piece, beats=None)))
-    movement = cells.barred and cells.notated and cells.tonal and heard.alike and not heard.song
-    returns = find_returns(cells) if movement else []
+    classical = cells.barred and cells.notated and cells.tonal and heard.alike and not heard.song
+    movement = Movement(cells, heard, signs) if classical else None
+    returns = movement.returns if movement else []
     if heard.alike is None:
         compare = partial(kinds_in_turns, cells, heard.names)
     else:
         compare = partial(Comparison(cells, heard.alike, heard.names, returns).kinds)
-        models = literal_models(heard.alike.in_key, cells.bar)
+        models = literal_models(heard.alike.passages[LITERAL_BARS], cells.bar)
         heard = heard._replace(
             phrases=agreed(heard.phrases, models), sections=agreed(heard.sections, models)
         )
 
     parts: list[Part] = []
     if movement:
-        parts, cuts, phrases = divide_movement(cells, heard, signs, returns)
+        parts, cuts, phrases = divide_movement(movement)
     else:
         if written and not cells.notated:
             cuts = divide_lead_sheet(heard.sections, repeat_cuts(signs))
@@ -136,10 +137,10 @@ def _levels(piece: Piece, cells: Cells, signs: Ints, written: bool) -> dict[str,
             cuts = likely_cuts(chances(heard.sections), cells.barred, repeat_cuts(signs))
         phrases = likely_cuts(chances(heard.phrases), cells.barred, cuts)
     coarse = _Level(cuts, *compare(cuts))
+    fine = coarse if len(phrases) == len(cuts) else _Level(phrases, *compare(phrases))
     # A lead sheet is one chorus, and says nothing of what is sung to it.
     if heard.song and (cells.notated or not written):
         coarse = coarse._replace(functions=_song_functions(cuts, heard.names))
-    fine = _Level(phrases, *compare(phrases))
     if not parts:
         return {"top": _grouped(coarse, cells, signs), "coarse": coarse, "fine": fine}
     cuts = around_repeats(np.array([part.start for part in parts]), signs)
@@ -150,9 +151,9 @@ def _has_contrast(cells: Cells) -> bool:
     """Tell music from a few bars, a drone or a one-bar loop."""
     # The first and last bars may differ only in being incomplete.
     inner = cells.harmony[cells.bar : -cells.bar]
+    changes = (inner[lag:] - inner[:-lag] for lag in range(1, 2 * cells.bar))
     return len(cells) >= FEWEST_BARS * cells.bar and all(
-        (inner[lag:] - inner[:-lag]).var(axis=0).sum() >= LEAST_VARIANCE
-        for lag in range(1, 2 * cells.bar)
+        np.vdot(one, one) >= LEAST_VARIANCE * len(one) for one in changes
     )
 
 

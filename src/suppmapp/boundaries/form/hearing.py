@@ -48,10 +48,10 @@ def hear(cells: Cells, doubt: float = 0) -> Hearing:
     while done < count:
         first = max(min(done - MARGIN, count - WINDOW), 0)
         end = count if first + WINDOW >= count else first + WINDOW - MARGIN
-        window = cells[first : first + WINDOW]
+        window = cells[first : first + WINDOW] if count > WINDOW else cells
         alike = likeness(window)
         cues = find_cues(window, alike)
-        outputs = np.mean([forward(one, LAYERS[grid], *cues) for one in fitted(grid)], axis=0)
+        outputs = forward(fitted(grid), LAYERS[grid], *cues)
         parts.append(outputs[done - first : end - first])
         done = end
     outputs = np.concatenate(parts)

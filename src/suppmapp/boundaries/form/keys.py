@@ -23,8 +23,16 @@ NAMES = [
 ]
 # What the bass, the first bar and the whole piece add to a section's own harmony.
 BASS_WEIGHT, OPENING_WEIGHT, PIECE_WEIGHT = 0.3, 0.15, 0.5
+ENDS_WEIGHTS = np.array([1, 0.5, 0.5])
 # Below this correlation with every profile, a section has no key.
 LEAST_FIT = 0.5
+
+
+def home_key(cells: Cells) -> int:
+    """Return the key of a whole piece, as a row of `PROFILES`. Its two ends count most."""
+    chords, bars = cells.chords + BASS_WEIGHT * cells.bass.mean(axis=1), 4 * cells.bar
+    sums = np.array([one.sum(axis=0) for one in (chords, chords[:bars], chords[-bars:])])
+    return int((PROFILES @ (ENDS_WEIGHTS @ unit(sums))).argmax())
 
 
 def section_keys(cells: Cells, cuts: Ints) -> tuple[str, ...]:

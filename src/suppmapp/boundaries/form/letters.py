@@ -7,9 +7,10 @@ import numpy as np
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.boundaries.form.cells import Cells, unit
+from suppmapp.boundaries.form.cuts import first_models
 from suppmapp.boundaries.form.network import chances, fitted, judge_pairs
 from suppmapp.boundaries.form.returns import Return
-from suppmapp.boundaries.form.similarity import Likeness, along_diagonals, likeness, sounds
+from suppmapp.boundaries.form.similarity import Likeness, likeness
 
 # The mean chance of sharing a letter from which two groups of sections are joined.
 SAME_LETTER = 0.45
@@ -29,77 +30,64 @@ class Comparison:
         self, cells: Cells, alike: Likeness, names: Floats, returns: Sequence[Return] = ()
     ) -> None:
         self.cells, self.names, self.returns = cells, names, returns
-        bar = cells.bar
-        self.matrices = alike.any_key, alike.in_key
-        self.passages = along_diagonals(alike.any_key, [2 * bar])[0].shifted(bar)
-        elsewhere = np.triu(self.passages, 4 * bar)
+        self.alike, self.passages = alike, alike.passages[2].shifted(cells.bar)
         # How exactly this piece repeats itself when it does: 1 in a score, less in a recording.
-        self.best = float(np.quantile(np.maximum(elsewhere.max(0), elsewhere.max(1)), 0.8))
+        self.best = float(np.sort(self.passages.max(axis=0))[int(0.8 * len(cells))])
+        tones = cells.chords, cells.bass.mean(axis=1), cells.melody.mean(axis=1)
+        layers = [*(one - one.sum(axis=0) / len(cells) for one in tones), cells.sound]
+        self.layers = np.concatenate(layers, axis=1)
+        widths = [one.shape[1] for one in layers]
+        self.owners = np.eye(len(layers), dtype=np.float32).repeat(widths, axis=1)[:, None]
 
-    def aligned(self, cuts: Ints) -> Floats:
-        """Return (sections, sections, 4): likeness when laid over each other.
+    def aligned(self, cuts: Ints, lengths: Ints) -> Floats:
+        """Return (4, sections, sections): likeness when laid over each other.
 
         That is flush at their starts, at their ends, at their starts in key, and over four bars.
         """
         count, bar = len(self.cells), self.cells.bar
-        ends = np.append(cuts[1:], count)
-        lengths = ends - cuts
-        owners, cell = np.repeat(np.arange(len(cuts)), lengths), np.arange(count)[:, None]
-        since = cell - cuts[owners, None]
-        from_start, from_end = cuts + since, ends + cell - ends[owners, None]
-        shifts = np.arange(-(bar // 4), bar // 4 + 1)[:, None, None]
-        results = []
-        for matrix, others, chosen in (
-            (self.matrices[0], from_start, from_start < ends),
-            (self.matrices[0], from_end, from_end >= cuts),
-            (self.matrices[1], from_start, from_start < ends),
-            (self.matrices[0], from_start, (from_start < ends) & (since < 4 * bar)),
-        ):
-            values = matrix.take(cell * count + others + shifts, mode="clip") * chosen
-            sums = np.add.reduceat(values, cuts, axis=1).max(axis=0)
-            results.append(sums / np.add.reduceat(chosen, cuts, dtype=np.float32))
-        return np.dstack(results)
-
-    def cues(self, cuts: Ints, aligned: Floats) -> Floats:
-        """Return (sections, sections, cues), the same either way round."""
-        cells = self.cells
-        lengths = np.diff(cuts, append=len(cells))
-
-        def means(values: Floats) -> Floats:
-            return np.add.reduceat(values, cuts) / lengths[:, None]
-
-        covered = means(np.maximum.reduceat(self.passages, cuts, axis=1))
-        names = means(self.names)
-        rivals = (covered - 2 * np.eye(len(cuts))).max(axis=1, initial=0)
-        order = np.arange(len(cuts))
-        sided = [
-            covered,
-            covered - rivals[:, None],
-            np.log(lengths / cells.bar)[:, None],
-            *(np.isin(order, end)[:, None] for end in (0, len(cuts) - 1)),
-            *(column[:, None] for column in names.T),
+        ends, cell = cuts + lengths, np.arange(count)
+        since, until = cell - cuts.repeat(lengths), ends.repeat(lengths) - cell
+        rows = cell * count + np.arange(-(bar // 4), bar // 4 + 1)[:, None, None]
+        from_start, from_end = rows + (cuts[:, None] + since), rows + (ends[:, None] - until)
+        inside = since < lengths[:, None]
+        flush = self.alike.any_key.take(from_start, mode="clip") * inside
+        values = [
+            flush,
+            self.alike.any_key.take(from_end, mode="clip") * (until <= lengths[:, None]),
+            self.alike.in_key.take(from_start, mode="clip") * inside,
+            flush * (since < 4 * bar),
         ]
-        stacked = np.dstack([np.broadcast_to(one, covered.shape) for one in sided])
-        mirrored = stacked.swapaxes(0, 1)
-        layers = (cells.harmony, cells.bass, cells.melody)
-        shapes = [one.mean(axis=1) - one.mean(axis=(0, 1)) for one in layers] + [sounds(cells)]
-        shapes = [unit(means(one)) for one in shapes]
-        alike = [one @ one.T for one in (*shapes, names, unit(np.maximum(covered, 0)))]
-        facts = self.best, cells.barred, cells.recorded, cells.notated, np.log(len(cuts))
-        return np.dstack(
-            [
-                (aligned + aligned.swapaxes(0, 1)) / 2,
-                np.minimum(stacked, mirrored),
-                np.maximum(stacked, mirrored),
-                *alike,
-                np.abs(order - order[:, None]) == 1,
-                np.broadcast_to(facts, (*covered.shape, len(facts))),
-            ]
-        ).astype(np.float32)
+        means = np.add.reduceat(values, cuts, axis=3).max(axis=1).mT
+        shorter = np.minimum.outer(lengths, lengths)
+        means[:3] /= shorter
+        means[3] /= np.minimum(shorter, 4 * bar)
+        return means
 
-    def returning(self, cuts: Ints) -> Floats:
+    def cues(self, cuts: Ints, lengths: Ints, aligned: Floats) -> Floats:
+        """Return (sections, sections, cues), the same either way round."""
+        cells, count = self.cells, len(cuts)
+        shares = 1 / lengths[:, None].astype(np.float32)
+        covered = np.add.reduceat(np.maximum.reduceat(self.passages, cuts), cuts, 1).T * shares
+        names = np.add.reduceat(self.names, cuts) * shares
+        order = np.arange(count)
+        rivals = (covered * (order != order[:, None])).max(axis=1, keepdims=True)
+        own = np.array([np.log(lengths / cells.bar), order == 0, order == count - 1, *names.T])
+        sided = np.concatenate([[covered, covered - rivals], own[..., None].repeat(count, 2)])
+        shapes = unit(np.add.reduceat(self.layers, cuts) * self.owners)
+        echoes = unit(np.maximum(covered, 0))
+        facts = self.best, cells.barred, cells.recorded, cells.notated, np.log(count)
+        cues = [
+            (aligned + aligned.mT) / 2,
+            np.minimum(sided, sided.mT),
+            np.maximum(sided, sided.mT),
+            shapes @ shapes.mT,
+            [names @ names.T, echoes @ echoes.T, np.abs(order - order[:, None]) == 1],
+            np.full((count, count, len(facts)), facts).T,
+        ]
+        return np.concatenate(cues, dtype=np.float32).T
+
+    def returning(self, cuts: Ints, lengths: Ints) -> Floats:
         """Return (sections, sections): the share of their bars that the returns join."""
-        lengths = np.diff(cuts, append=len(self.cells))
         owners = np.repeat(np.arange(len(cuts)), lengths)
         joined = np.zeros((len(owners), len(cuts)))
         for one in self.returns[:COMPARED_RETURNS]:
@@ -110,34 +98,33 @@ class Comparison:
 
     def kinds(self, cuts: Ints) -> tuple[Ints, Ints]:
         """Return for each section the first that has its letter, and the first that it repeats."""
-        aligned = self.aligned(cuts)
-        lengths = np.diff(cuts, append=len(self.cells))
-        same = chances(judge_pairs(fitted("letters")[0], self.cues(cuts, aligned)))
-        same = np.maximum(same, np.minimum(SAME_LETTER / RETURNING_SHARE * self.returning(cuts), 1))
+        lengths = np.append(cuts[1:], len(self.cells)) - cuts
+        aligned = self.aligned(cuts, lengths)
+        same = chances(judge_pairs(fitted("letters"), self.cues(cuts, lengths, aligned)))
+        if self.returns:
+            returning = SAME_LETTER / RETURNING_SHARE * self.returning(cuts, lengths)
+            same = np.maximum(same, np.minimum(returning, 1))
         even = np.minimum.outer(lengths, lengths) / np.maximum.outer(lengths, lengths)
-        exact = np.where(even >= LITERAL_LENGTH, aligned[..., 2], -1)
+        exact = np.where(even >= LITERAL_LENGTH, aligned[2], -1)
         kinds = _join(np.where(exact > 0.9, 1, same), lengths)
         literal = (exact >= LITERAL_LIKENESS * self.best) & (kinds == kinds[:, None])
         np.fill_diagonal(literal, True)
-        models = literal.argmax(axis=1)
-        for section, model in enumerate(models):
-            models[section] = models[model]
-        return kinds, models
+        return kinds, first_models(literal.argmax(axis=1))
 
 
 def _join(same: Floats, lengths: Ints) -> Ints:
     """Cluster by average linkage, and return each section's first companion."""
-    same, sizes = same.astype(np.float64), np.sqrt(lengths)
+    same, sizes = same.astype(np.float64), np.sqrt(lengths).tolist()
     np.fill_diagonal(same, -np.inf)
     kinds = np.arange(len(same))
-    while same.max() >= SAME_LETTER:
-        first, second = sorted(np.unravel_index(same.argmax(), same.shape))
-        pair = [first, second]
-        same[first] = same[:, first] = (same[pair] * sizes[pair, None]).sum(0) / sizes[pair].sum()
+    while same.item(best := int(same.argmax())) >= SAME_LETTER:
+        first, second = sorted(divmod(best, len(same)))
+        share = sizes[first] / (sizes[first] + sizes[second])
+        same[first] = same[:, first] = share * same[first] + (1 - share) * same[second]
         same[second] = same[:, second] = -np.inf
         sizes[first] += sizes[second]
-        kinds[kinds == second] = first
-    return kinds
+        kinds[second] = first
+    return first_models(kinds)
 
 
 def letters(kinds: Ints, models: Ints) -> tuple[str, ...]:

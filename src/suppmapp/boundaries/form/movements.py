@@ -3,14 +3,10 @@
 import numpy as np
 
 from suppmapp.arrays import Floats, Ints
-from suppmapp.boundaries.form.cells import PITCH_CLASSES, Cells
-from suppmapp.boundaries.form.cues import novelty
-from suppmapp.boundaries.form.cuts import agreed, bars_since, spaced_cuts
-from suppmapp.boundaries.form.hearing import Hearing
-from suppmapp.boundaries.form.keys import PROFILES
-from suppmapp.boundaries.form.plans import REPEAT, Movement, Part, find_plan
+from suppmapp.boundaries.form.analysis import REPEAT, Movement
+from suppmapp.boundaries.form.cuts import agreed, bars_since, first_models, spaced_cuts
+from suppmapp.boundaries.form.plans import Part, find_plan
 from suppmapp.boundaries.form.returns import Return
-from suppmapp.boundaries.form.similarity import along_diagonals, sounds, window_means
 from suppmapp.piece import Mark
 from suppmapp.timeline import LONGEST_ENDING
 
@@ -18,11 +14,7 @@ from suppmapp.timeline import LONGEST_ENDING
 SONATA_SHARE, PERIOD_BARS, LONGEST_USUAL = 1 / 12, 9, 24
 # A phrase lasts about so long, and needs this much less evidence than a section.
 PHRASE_BARS, PHRASE_GAIN = 5, 0.6
-# What each cue adds to the log-odds that a section starts.
-BIAS = -1.6
-NETWORK, NEW_SOUND, TEXTURE = 0.9, 0.35, 0.25
-FULL_CLOSE, HALF_CLOSE = 1.2, 0.5
-SIGN, THEME, RETURN = 2.0, 0.7, 0.4
+SECTION_GAIN = 1.3
 # A strain of so many bars goes by eights, and a cut elsewhere in it pays this much.
 SQUARE_STRAINS, ASKEW = (16, 32), 2.0
 LONGEST_STRAIN = 36  # bars
@@ -65,51 +57,19 @@ def around_repeats(cuts: Ints, signs: Ints) -> Ints:
     return np.union1d(cuts, edges[:-1][repeated & divided])
 
 
-def divide_movement(
-    cells: Cells, heard: Hearing, signs: Ints, returns: list[Return]
-) -> tuple[list[Part], Ints, Ints]:
+def divide_movement(movement: Movement) -> tuple[list[Part], Ints, Ints]:
     """Return the parts, if a plan fits, and the bars with which sections and phrases start."""
-    evidence = _evidence(cells, heard, signs, returns)
-    assert heard.alike is not None
-    openings = along_diagonals(heard.alike.in_key, [4])[0].ahead
-    parts = find_plan(Movement(cells, signs, evidence, returns, openings))
-    fixed = np.union1d(repeat_cuts(signs), [part.start for part in parts]).astype(np.int64)
+    parts, count, returns = find_plan(movement), len(movement), movement.returns
+    fixed = np.union1d(repeat_cuts(movement.signs), [one.start for one in parts]).astype(np.int64)
     sonata = any(part.function == "exposition" for part in parts)
-    usual = float(np.clip(len(cells) * SONATA_SHARE * sonata, PERIOD_BARS, LONGEST_USUAL))
-    lengths = np.diff(fixed, append=len(cells))
+    usual = float(np.clip(count * SONATA_SHARE * sonata, PERIOD_BARS, LONGEST_USUAL))
+    lengths = np.diff(fixed, append=count)
     square = np.repeat(np.isin(lengths, SQUARE_STRAINS), lengths) * (not sonata)
-    askew = square * (bars_since(fixed, len(cells)) % 8 > 0)
+    askew = square * (bars_since(fixed, count) % 8 > 0)
+    evidence = movement.evidence + SECTION_GAIN
     sections = spaced_cuts(_shared(evidence, returns, fixed) - ASKEW * askew, usual, fixed)
     evidence = _shared(evidence + PHRASE_GAIN, returns, sections)
     return parts, sections, spaced_cuts(evidence, PHRASE_BARS, sections.tolist())
-
-
-def _evidence(cells: Cells, heard: Hearing, signs: Ints, returns: list[Return]) -> Floats:
-    def standard(values: Floats) -> Floats:
-        return (values - values.mean()) / (values.std() + 0.05)
-
-    assert heard.alike is not None
-    lately = np.triu(np.tril(heard.alike.sound, -1), -8).max(axis=1)
-    evidence = BIAS + NETWORK * standard(heard.sections) - NEW_SOUND * standard(lately)
-    evidence += TEXTURE * standard(novelty(sounds(cells), 2)) + _closes(cells)
-    starts = np.zeros((2, len(cells)))
-    for one in reversed(returns):
-        if one.lag > 8:
-            starts[0, [one.source, one.start]] = min(one.strength / 4, 1)
-            if one.source <= 1:
-                starts[1, one.lag] = min(one.strength / 4, 1)
-    return evidence + [RETURN, THEME] @ starts + SIGN * (signs & (REPEAT | Mark.DOUBLE_BAR) > 0)
-
-
-def _closes(cells: Cells) -> Floats:
-    """Return what a cadence in the bar before adds to each bar, in the key of what follows."""
-    bars = np.arange(len(cells))
-    ahead = window_means(cells.harmony.mean(axis=1), 6)[1]
-    tonics = (ahead @ PROFILES.T).argmax(axis=1) % PITCH_CLASSES
-    dominant = np.roll(cells.bass, 1, axis=0)[bars, :, (tonics + 7) % PITCH_CLASSES]
-    arrival = cells.bass[bars, 0, tonics].clip(0) * cells.melody[bars, 0, tonics]
-    full = np.append(0, (dominant[:, -1].clip(0) * arrival.clip(0))[:-1])
-    return FULL_CLOSE * full + HALF_CLOSE * dominant.mean(axis=1)
 
 
 def _shared(evidence: Floats, returns: list[Return], fixed: Ints) -> Floats:
@@ -118,6 +78,4 @@ def _shared(evidence: Floats, returns: list[Return], fixed: Ints) -> Floats:
     for one in reversed(returns):
         if one.strength >= LONG_RETURN and one.lag >= one.length:
             models[one.start + 1 : one.end] = np.arange(one.source + 1, one.source_end)
-    while (models[models] != models).any():
-        models = models[models]
-    return agreed(evidence + np.isin(np.arange(len(evidence)), fixed), models)
+    return agreed(evidence + np.isin(np.arange(len(evidence)), fixed), first_models(models))

@@ -29,18 +29,21 @@ def forward(
     arrays: Any = np,
     dropout: Callable[[Any], Any] = lambda values: values,
 ) -> Any:
-    """Return (cells, outputs). `arrays` is the module that the arguments belong to."""
+    """Turn (..., cells, cues) into (..., cells, outputs). `arrays` is their module."""
     state = dropout((own - weights["mean"]) * weights["scale"]) @ weights["in"]
-    count, width = state.shape
+    *batch, count, width = state.shape
     for layer, reach in enumerate(layers):
         if reach:
-            margin = arrays.zeros((reach, width), dtype=state.dtype)
-            padded = arrays.concatenate([margin, state, margin])
-            heard = [padded[:count], padded[2 * reach :]]
+            margin = arrays.zeros((*batch, reach, width), dtype=state.dtype)
+            padded = arrays.concatenate([margin, state, margin], -2)
+            heard = [padded[..., :count, :], padded[..., 2 * reach :, :]]
+            bias = weights[f"bias{layer}"]
         else:
-            heard = [*(links @ state), arrays.broadcast_to(state.mean(0), state.shape)]
-        hidden = arrays.concatenate([state, *heard], 1) @ weights[f"hear{layer}"]
-        state = state + dropout((hidden + weights[f"bias{layer}"]).clip(0)) @ weights[f"add{layer}"]
+            told = links @ (state @ weights[f"tell{layer}"])[..., None, :, :]
+            heard = [told.swapaxes(-2, -3).reshape(*batch, count, -1)]
+            bias = weights[f"bias{layer}"] + state.mean(-2)[..., None, :] @ weights[f"all{layer}"]
+        hidden = arrays.concatenate([state, *heard], -1) @ weights[f"hear{layer}"] + bias
+        state = state + dropout(hidden.clip(0)) @ weights[f"add{layer}"]
     return state @ weights["out"] + weights["out_bias"]
 
 
@@ -51,15 +54,11 @@ def judge_pairs(weights: Mapping[str, Any], cues: Any) -> Any:
 
 
 @cache
-def fitted(name: str) -> list[dict[str, Floats]]:
-    """Return the weights of each network of this name. Their outputs are averaged."""
-    networks: dict[str, dict[str, Floats]] = {}
+def fitted(name: str) -> dict[str, Floats]:
+    """Return the weights of the model of this name."""
     with np.load(WEIGHTS) as stored:
-        for key in stored:
-            owner, number, part = key.split(".")
-            if owner == name:
-                networks.setdefault(number, {})[part] = stored[key].astype(np.float32)
-    return list(networks.values())
+        own = (key for key in stored if key.startswith(f"{name}."))
+        return {key.partition(".")[2]: stored[key].astype(np.float32) for key in own}
 
 
 def chances(log_odds: Floats) -> Floats:

@@ -1,0 +1,111 @@
+"""Movements whose opening comes back in its key after other music: ternary form and rondos."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from suppmapp.arrays import Floats
+from suppmapp.boundaries.form.analysis import (
+    REPEAT,
+    SHORTEST_PART,
+    Movement,
+    Table,
+    after,
+    before,
+)
+from suppmapp.boundaries.form.cues import leaps
+from suppmapp.boundaries.form.returns import Return
+from suppmapp.piece import Mark
+
+# The refrain comes back where the music sets out this much like it.
+REFRAIN_LIKENESS = 0.55
+# A return may start this many bars into the refrain, and bridge so many varied ones.
+VARIED_BARS = 8
+
+
+@dataclass(frozen=True)
+class Refrains:
+    """A movement, read as if it had a refrain."""
+
+    movement: Movement
+
+    @cached_property
+    def _returns(self) -> list[Return]:
+        """The returns of the opening, strongest first. Those at about one lag are joined."""
+        joined: list[Return] = []
+        for one in sorted(one for one in self.movement.returns if not one.key):
+            for place, other in enumerate(joined):
+                if abs(one.lag - other.lag) <= 1 and one.source - other.source_end <= VARIED_BARS:
+                    length = max(one.source_end - other.source, other.length)
+                    strength = other.strength + one.strength
+                    joined[place] = other._replace(length=length, strength=strength)
+                    break
+            else:
+                joined.append(one)
+        early = (one for one in joined if one.source <= min(VARIED_BARS, one.length))
+        return sorted(early, key=lambda one: 0.3 * one.source - one.strength)
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]]:
+        """Where the refrain stands, each time. It is empty if the opening does not come back."""
+        movement, far = self.movement, 0.15 * len(self.movement)
+        apart = [one for one in self._returns if one.lag >= max(one.source_end + SHORTEST_PART, far)]
+        if not apart or apart[0].strength < 1.4:
+            return []
+        # What follows the refrain may come back with it once, but hardly twice.
+        ends = [one.source_end for one in apart[:2] if one.strength >= 0.6 * apart[0].strength]
+        length = max(movement.snap(min(ends), 4, 2), 2)
+        spans = [(0, length)]
+        for one in self._returns:
+            start, end = one.lag, one.lag + min(one.source_end, length)
+            free = all(start >= other[1] - 1 or end <= other[0] + 1 for other in spans)
+            if free and one.source < length - 1 and one.strength >= np.clip(0.15 * length, 1.4, 3):
+                spans.append((start, end if end - start == length else movement.snap(end, 2, 3)))
+        joined = spans[:1]
+        for start, end in sorted(spans[1:]):
+            joined.append((joined.pop()[0] if start - joined[-1][1] < SHORTEST_PART else start, end))
+        return joined
+
+    @cached_property
+    def theme(self) -> Floats:
+        """How much like the opening each bar sets out."""
+        return (self.movement.like(0, 2)[0] + self.movement.like(0, 6)[0]) / 2
+
+    @cached_property
+    def inside(self) -> Floats:
+        """1 for each bar of a refrain."""
+        inside = np.zeros(len(self.movement))
+        for start, end in self.spans:
+            inside[start:end] = 1
+        return inside
+
+    def cues(self) -> Table:
+        """Return the cues to where a part starts."""
+        movement, count = self.movement, len(self.movement)
+        far = [one for one in movement.returns if one.lag >= max(one.length + 4, count / 6)]
+        models, copies = movement.covered(far)
+        earlier, later = before(self.inside, 2), after(self.inside, 2)
+        theme = self.theme.clip(0.3) - 0.3
+        return {
+            "bias": np.ones(count),
+            "length": np.full(count, np.log(count / 128)),
+            "section": movement.evidence,
+            "theme": theme,
+            "theme after other music": theme * (1 - before(self.inside, 4)),
+            "refrain starts": (later - earlier).clip(0) ** 2,
+            "refrain ends": (earlier - later).clip(0) ** 2,
+            "refrain goes on": earlier * later,
+            "return ends": (before(copies, 8) - after(copies, 8)).clip(0),
+            "model starts": (after(models, 8) - before(models, 8)).clip(0),
+            "home before": before(movement.in_key(movement.home), 3),
+            "new sound": np.linalg.norm(leaps(movement.cells.sound, 12), axis=1),
+            "key signature": movement.has(Mark.KEY),
+            "repeat sign": movement.has(REPEAT),
+            "change": np.isin(np.arange(count), movement.changes) * 1.0,
+        }
+
+    def opens(self, start: int, end: int) -> bool:
+        """Tell whether these bars are the refrain."""
+        sets_out = self.theme[max(start - 1, 0) : start + 2].max() >= REFRAIN_LIKENESS
+        return bool(not start or sets_out or self.inside[start:end].mean() > 0.6)
