@@ -20,7 +20,7 @@ from suppmapp.boundaries.form.hearing import hear
 from suppmapp.boundaries.form.movements import signs_of
 from suppmapp.boundaries.form.network import fitted
 from suppmapp.boundaries.form.refrains import Refrains
-from suppmapp.boundaries.form.sonata import SHORTEST_EXPOSITION, Choice, Sonata
+from suppmapp.boundaries.form.sonata import Choice, Sonata
 
 # How firmly each model's weights are drawn to zero, with its cues at unit spread.
 RIDGES = {"section": 10, "part": 10, "recapitulation": 1, "close": 1, "coda": 2, "sonata": 0.5}
@@ -67,7 +67,7 @@ def marked(analysed: Analysed) -> Marked:
 
 
 def lessons(arguments: Namespace) -> tuple[list[Marked], list[Movement]]:
-    """Return the analysed movements, and one edition of each of Chopin's works that is no sonata."""
+    """Return the analysed movements, and each of Chopin's works that is no sonata, once."""
     others = {}
     for song in songs("editions", arguments):
         opus, *_, last = song.id.split("-")

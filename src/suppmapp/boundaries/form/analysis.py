@@ -14,7 +14,7 @@ from suppmapp.arrays import Floats, Ints
 from suppmapp.boundaries.form.cells import PITCH_CLASSES, Cells, unit
 from suppmapp.boundaries.form.cues import leaps
 from suppmapp.boundaries.form.hearing import Hearing
-from suppmapp.boundaries.form.keys import PROFILES, home_key
+from suppmapp.boundaries.form.keys import PROFILES, home_key, key_tones
 from suppmapp.boundaries.form.network import fitted
 from suppmapp.boundaries.form.returns import Return, find_returns
 from suppmapp.boundaries.form.similarity import RAISED, band, moving_patterns, window_means
@@ -86,7 +86,7 @@ class Movement:
 
     @cached_property
     def home(self) -> int:
-        return home_key(self.cells)
+        return home_key(self.cells, key_tones(self.cells))
 
     @cached_property
     def _patterns(self) -> Floats:
@@ -100,6 +100,10 @@ class Movement:
         for step in range(model.shape[1]):
             sums[:, : len(self) - step] += cosines[:, step, step:]
         return sums / bars
+
+    def theme(self, start: int) -> Floats:
+        """Do as `like` for the theme at `start`. Its head counts most, since the rest may vary."""
+        return (self.like(start, 2) + self.like(start, 6)) / 2
 
     def snap(self, bar: int, earlier: int, later: int) -> int:
         """Return the likeliest boundary near a bar, with a liking for that bar itself."""

@@ -13,7 +13,13 @@ import numpy as np
 from suppmapp.arrays import Floats, Ints
 from suppmapp.boundaries.form.analysis import Movement
 from suppmapp.boundaries.form.cells import Cells, bar_edges, into_cells
-from suppmapp.boundaries.form.cuts import LITERAL_BARS, agreed, divide_lead_sheet, likely_cuts, literal_models
+from suppmapp.boundaries.form.cuts import (
+    LITERAL_BARS,
+    agreed,
+    divide_lead_sheet,
+    likely_cuts,
+    literal_models,
+)
 from suppmapp.boundaries.form.folding import Folded, fold, unfold
 from suppmapp.boundaries.form.grouping import group_sections, part_kinds
 from suppmapp.boundaries.form.hearing import hear, with_frames
@@ -99,9 +105,10 @@ def find_form(piece: PieceLike, *, beats: Floats | None = None) -> Form:
         signs = signs_of(once.marks[cells.starts], once.bars[cells.starts])
     levels = _levels(once, cells, signs, written)
     sections = levels["coarse"].cuts
-    keys = {name: section_keys(cells, levels[name].cuts) for name in ("coarse", "fine")}
+    coarse, fine = section_keys(cells, sections, levels["fine"].cuts)
     # A part has the key in which it opens.
-    keys["top"] = tuple(keys["coarse"][one] for one in sections.searchsorted(levels["top"].cuts))
+    top = tuple(coarse[one] for one in sections.searchsorted(levels["top"].cuts))
+    keys = {"top": top, "coarse": coarse, "fine": fine}
     return Form(
         **{name: _in_steps(one, keys[name], cells, folded, steps) for name, one in levels.items()}
     )

@@ -16,35 +16,46 @@ PROFILES: Floats = unit(
     )
 ).astype(np.float32)
 _TONICS = "C Db D Eb E F F# G Ab A Bb B", "C C# D Eb E F F# G G# A Bb B"
-NAMES = [
-    f"{tonic} {mode}"
-    for tonics, mode in zip(_TONICS, ("major", "minor"), strict=True)
-    for tonic in tonics.split()
-]
-# What the bass, the first bar and the whole piece add to a section's own harmony.
-BASS_WEIGHT, OPENING_WEIGHT, PIECE_WEIGHT = 0.3, 0.15, 0.5
-ENDS_WEIGHTS = np.array([1, 0.5, 0.5])
+NAMES = np.array(
+    [
+        f"{tonic} {mode}"
+        for tonics, mode in zip(_TONICS, ("major", "minor"), strict=True)
+        for tonic in tonics.split()
+    ]
+)
+# What the bass, and a section's first bar, add to its harmony.
+BASS_WEIGHT, OPENING_WEIGHT = 0.3, 0.15
+# What the key of the whole piece gains. A recording tells less of a passing key.
+HOME_GAIN, RECORDED_HOME_GAIN = 0.1, 0.4
+# What the first and last bars each add to the whole, unless it is a recording, which may fade.
+END_BARS, END_WEIGHT = 4, 0.5
 # Below this correlation with every profile, a section has no key.
 LEAST_FIT = 0.5
 
 
-def home_key(cells: Cells) -> int:
-    """Return the key of a whole piece, as a row of `PROFILES`. Its two ends count most."""
-    chords, bars = cells.chords + BASS_WEIGHT * cells.bass.mean(axis=1), 4 * cells.bar
-    sums = np.array([one.sum(axis=0) for one in (chords, chords[:bars], chords[-bars:])])
-    return int((PROFILES @ (ENDS_WEIGHTS @ unit(sums))).argmax())
+def key_tones(cells: Cells) -> Floats:
+    """Return (cells, 12). Whether a note sounds tells more of the key than for how long it does."""
+    tones = np.sqrt(np.sqrt(cells.harmony - cells.harmony.min(axis=2, keepdims=True)).sum(axis=1))
+    tones = unit(tones - tones.mean(axis=1, keepdims=True))
+    return tones + BASS_WEIGHT * cells.bass.mean(axis=1)
 
 
-def section_keys(cells: Cells, cuts: Ints) -> tuple[str, ...]:
-    """Return the key, such as "Eb major", of the cells from each cut to the next."""
+def home_key(cells: Cells, tones: Floats) -> int:
+    """Return the key of a whole piece, as a row of `PROFILES`."""
+    span = END_BARS * cells.bar
+    whole, first, last = (unit(one.sum(axis=0)) for one in (tones, tones[:span], tones[-span:]))
+    return int((PROFILES @ (whole + END_WEIGHT * (not cells.recorded) * (first + last))).argmax())
+
+
+def section_keys(cells: Cells, *levels: Ints) -> list[tuple[str, ...]]:
+    """Return for each level the key, such as "Eb major", from each of its cuts to the next."""
     if not cells.tonal:
-        return ("",) * len(cuts)
-    chords = (cells.harmony + BASS_WEIGHT * cells.bass).mean(axis=1)
-    own = unit(np.add.reduceat(chords, cuts))
-    fits = own @ PROFILES.T
-    context = OPENING_WEIGHT * unit(window_means(chords, cells.bar)[1][cuts])
-    # A recording tells less of a passing key, and so leans twice as much on the whole.
-    context += PIECE_WEIGHT * (1 + cells.recorded) * unit(chords.sum(axis=0))
-    best = (fits + context @ PROFILES.T).argmax(axis=1)
-    clear = fits.max(axis=1) >= LEAST_FIT
-    return tuple(NAMES[key] if sure else "" for key, sure in zip(best, clear, strict=True))
+        return [("",) * len(cuts) for cuts in levels]
+    tones, keys = key_tones(cells), []
+    context = OPENING_WEIGHT * unit(window_means(tones, cells.bar)[1]) @ PROFILES.T
+    context[:, home_key(cells, tones)] += RECORDED_HOME_GAIN if cells.recorded else HOME_GAIN
+    for cuts in levels:
+        fits = unit(np.add.reduceat(tones, cuts)) @ PROFILES.T
+        best, clear = (fits + context[cuts]).argmax(axis=1), fits.max(axis=1) >= LEAST_FIT
+        keys.append(tuple(np.where(clear, NAMES[best], "").tolist()))
+    return keys

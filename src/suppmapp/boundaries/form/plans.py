@@ -8,22 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from suppmapp.arrays import Floats
 from suppmapp.boundaries.form.analysis import (
     REPEAT,
     SHORTEST_PART,
     Movement,
-    Table,
-    after,
-    before,
     weigh,
 )
 from suppmapp.boundaries.form.cells import unit
-from suppmapp.boundaries.form.cues import leaps
 from suppmapp.boundaries.form.cuts import likely_cuts
 from suppmapp.boundaries.form.network import chances
 from suppmapp.boundaries.form.refrains import Refrains
-from suppmapp.boundaries.form.sonata import SHORTEST_EXPOSITION, Sonata
+from suppmapp.boundaries.form.sonata import Sonata
 from suppmapp.piece import Mark
 
 # How alike, bar for bar, the harmony of a variation is to its theme's.
@@ -32,6 +27,7 @@ VARIED_HARMONY = 0.3
 LEAST_HOMECOMING = 0.06
 # What a start gains in log-odds, since analysts also count a cut that is a bar off.
 PART_GAIN = 1.0
+LONGEST_CODA = 0.3  # of the movement
 
 
 class Part(NamedTuple):
@@ -108,6 +104,8 @@ def _fitted_plan(movement: Movement) -> list[Part]:
     if not sonata.possible:
         return _refrains(movement)
     close, recapitulation = sonata.turns()
+    if sonata.is_binary(recapitulation):
+        return []
     if weigh("sonata", sonata.signs(close, recapitulation)) > 0:
         return _sonata(sonata, close, recapitulation)
     comes_home = sonata.homecoming(recapitulation) >= LEAST_HOMECOMING
@@ -130,27 +128,26 @@ def _refrains(movement: Movement, recapitulation: int | None = None) -> list[Par
     refrains, count = Refrains(movement), len(movement)
     if len(refrains.spans) < 2:
         return []
-    odds = weigh("part", refrains.cues()) + PART_GAIN
-    fixed = [bar for span in refrains.spans for bar in span if bar <= count - SHORTEST_PART]
-    cuts = likely_cuts(chances(odds), True, fixed).tolist()
-    runs = [
-        (main, [start for start, _ in members])
-        for main, members in groupby(pairwise([*cuts, count]), lambda span: refrains.opens(*span))
-    ]
-    rondo, parts = sum(main for main, _ in runs) > 2, []
-    for (main, starts), (_, (end, *_)) in pairwise([*runs, (False, [count])]):
+    opening, first_end = refrains.spans[0]
+    fixed = [0, *(bar for span in refrains.spans for bar in span if bar <= count - SHORTEST_PART)]
+    cuts = likely_cuts(chances(weigh("part", refrains.cues()) + PART_GAIN), True, fixed)
+    spans = pairwise([*cuts[cuts >= opening].tolist(), count])
+    runs = [(main, [*run]) for main, run in groupby(spans, lambda span: refrains.holds(*span))]
+    rondo = sum(main for main, _ in runs) > 2
+    parts = [Part(0, "intro", "intro")] * bool(opening)
+    for main, run in runs:
+        start, end = run[0][0], run[-1][1]
+        repeats = movement.marked(REPEAT, 1, first_end) and movement.marked(REPEAT, start + 1, end)
         if main:
-            again = recapitulation is not None and abs(starts[0] - recapitulation) <= 2
-            parts.append(Part(starts[0], "recapitulation" if again else "refrain" * rondo, "refrain"))
-        elif not rondo and end < count and _repeated(movement, *runs[1][1][:1], starts[0], end):
-            parts.append(Part(starts[0], "trio"))
+            again = recapitulation is not None and abs(start - recapitulation) <= 2
+            parts.append(Part(start, "recapitulation" if again else "refrain" * rondo, "refrain"))
+        elif repeats and not rondo and end < count:
+            parts.append(Part(start, "trio"))
         else:
-            parts += [Part(start, "episode" * rondo) for start in starts]
+            parts += [Part(bar, "episode" * rondo) for bar, _ in run]
+    if not runs[-1][0] and count - parts[-1].start <= LONGEST_CODA * count:
+        parts[-1] = Part(parts[-1].start, "coda", "coda")
     return parts
-
-
-def _repeated(movement, first, start, end):
-    return bool(movement.marked(REPEAT, 1, first) and movement.marked(REPEAT, start + 1, end))
 
 
 def _signed(movement: Movement) -> list[Part]:

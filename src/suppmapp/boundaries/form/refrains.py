@@ -22,6 +22,7 @@ from suppmapp.piece import Mark
 REFRAIN_LIKENESS = 0.55
 # A return may start this many bars into the refrain, and bridge so many varied ones.
 VARIED_BARS = 8
+LEAST_STRENGTH = 1.4
 
 
 @dataclass(frozen=True)
@@ -49,28 +50,33 @@ class Refrains:
     @cached_property
     def spans(self) -> list[tuple[int, int]]:
         """Where the refrain stands, each time. It is empty if the opening does not come back."""
-        movement, far = self.movement, 0.15 * len(self.movement)
-        apart = [one for one in self._returns if one.lag >= max(one.source_end + SHORTEST_PART, far)]
-        if not apart or apart[0].strength < 1.4:
+        movement = self.movement
+        far = (one for one in self._returns if one.lag >= 0.15 * len(movement))
+        apart = [one for one in far if one.lag >= one.source_end + SHORTEST_PART]
+        if not apart or apart[0].strength < LEAST_STRENGTH:
             return []
-        # What follows the refrain may come back with it once, but hardly twice.
-        ends = [one.source_end for one in apart[:2] if one.strength >= 0.6 * apart[0].strength]
-        length = max(movement.snap(min(ends), 4, 2), 2)
-        spans = [(0, length)]
+        strong = [one for one in apart[:2] if one.strength >= 0.6 * apart[0].strength]
+        # An introduction does not come back with the refrain, and a transition may do so once.
+        first = min(one.source for one in strong)
+        first = movement.snap(first, 1, 1) if abs(first - SHORTEST_PART) <= 1 else 0
+        last = max(movement.snap(min(one.source_end for one in strong), 4, 2), first + 2)
+        spans = [(first, last)]
         for one in self._returns:
-            start, end = one.lag, one.lag + min(one.source_end, length)
+            start, end = one.lag + first, one.lag + min(one.source_end, last)
             free = all(start >= other[1] - 1 or end <= other[0] + 1 for other in spans)
-            if free and one.source < length - 1 and one.strength >= np.clip(0.15 * length, 1.4, 3):
-                spans.append((start, end if end - start == length else movement.snap(end, 2, 3)))
+            held = start < end and one.source < last - 1
+            if free and held and one.strength >= np.clip(0.15 * last, LEAST_STRENGTH, 3):
+                spans.append((start, end if end - one.lag == last else movement.snap(end, 2, 3)))
         joined = spans[:1]
         for start, end in sorted(spans[1:]):
-            joined.append((joined.pop()[0] if start - joined[-1][1] < SHORTEST_PART else start, end))
+            goes_on = start - joined[-1][1] < SHORTEST_PART
+            joined.append((joined.pop()[0] if goes_on else start, end))
         return joined
 
     @cached_property
     def theme(self) -> Floats:
         """How much like the opening each bar sets out."""
-        return (self.movement.like(0, 2)[0] + self.movement.like(0, 6)[0]) / 2
+        return self.movement.theme(self.spans[0][0] if self.spans else 0)[0]
 
     @cached_property
     def inside(self) -> Floats:
@@ -105,7 +111,11 @@ class Refrains:
             "change": np.isin(np.arange(count), movement.changes) * 1.0,
         }
 
-    def opens(self, start: int, end: int) -> bool:
-        """Tell whether these bars are the refrain."""
+    def holds(self, start: int, end: int) -> bool:
+        """Tell whether these bars are the refrain, or only say some of it again."""
         sets_out = self.theme[max(start - 1, 0) : start + 2].max() >= REFRAIN_LIKENESS
-        return bool(not start or sets_out or self.inside[start:end].mean() > 0.6)
+        held = self.inside
+        if end == len(held):
+            echoes = (one for one in self.movement.returns if not one.key and held[one.source + 1])
+            held = np.maximum(held, self.movement.covered(echoes)[1] > 0.3)
+        return bool(sets_out or held[start:end].mean() > 0.6)

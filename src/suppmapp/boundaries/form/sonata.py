@@ -27,6 +27,7 @@ from suppmapp.piece import Mark
 HOMECOMING = {5: 1.0, 9: 1.0, 8: 0.8, 4: 0.8, 3: 0.6}
 # In bars, and as a share of the movement.
 SHORTEST_EXPOSITION, LONGEST_EXPOSITION = 12, 0.62
+EVEN_HALVES, THEME_LIKENESS = 1.35, 0.45
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Sonata:
 
     @cached_property
     def opening(self) -> int:
-        """A repeat that starts some bars in, or a new tempo at a double bar, ends an introduction."""
+        """An introduction ends where a repeat starts, or at a double bar with a new tempo."""
         movement, early = self.movement, len(self.movement) // 5
         first = next(iter(movement.marked(REPEAT, 1, early)), 0)
         if first and not movement.signs[first] & Mark.REPEAT_END:
@@ -79,7 +80,7 @@ class Sonata:
     @cached_property
     def theme(self) -> Floats:
         """(12, bars) how well the opening matches from each bar on, in each key."""
-        return (self.movement.like(self.opening, 2) + self.movement.like(self.opening, 6)) / 2
+        return self.movement.theme(self.opening)
 
     @cached_property
     def _far(self) -> list[Return]:
@@ -165,13 +166,14 @@ class Sonata:
         movement, count = self.movement, len(self.movement)
         bars = np.arange(count)
         recalled = [one for one in self._recalled(recapitulation) if one.source < close - 2]
-        last = max(recalled, key=lambda one: min(one.source_end, close) + one.strength, default=None)
-        expected = close + (last.lag if last else recapitulation - self.opening)
+        recalled.sort(key=lambda one: min(one.source_end, close) + one.strength)
+        expected = close + (recalled[-1].lag if recalled else recapitulation - self.opening)
         again = movement.covered(one for one in recalled if one.start < expected)[1]
         cues = {
             "section": movement.evidence,
             "as the exposition closed": np.exp(-np.abs(bars - expected) / 2),
-            "far from there": np.sqrt(np.abs(bars - expected) / 4),
+            "earlier": np.log1p((expected - bars).clip(0) / 4),
+            "later": np.log1p((bars - expected).clip(0) / 4),
             "recalled before": before(again, 4),
             "recalled after": after(again, 4),
             "theme in any key": self.theme.max(axis=0),
@@ -181,12 +183,19 @@ class Sonata:
         none = bars == count - 1
         cues = {name: cue * ~none for name, cue in cues.items()}
         cues |= {"none": none * 1.0, "bars left": none * np.log1p(max(count - expected, 0) / 4)}
-        return Choice("coda", cues, range(min(recapitulation + (close - self.opening) // 2, count - 1), count))
+        earliest = min(recapitulation + (close - self.opening) // 2, count - 1)
+        return Choice("coda", cues, range(earliest, count))
 
     def turns(self) -> tuple[int, int]:
         """Return where the exposition closes and the recapitulation starts."""
         recapitulation = self.recapitulation().best()
         return self.repeated or self.close(recapitulation).best(), recapitulation
+
+    def is_binary(self, recapitulation: int) -> bool:
+        """Tell two like halves, as in Scarlatti, whose opening does not come back with the key."""
+        first, second = self.repeated - self.opening, len(self.movement) - self.repeated
+        theme = self.theme[:, recapitulation - 1 : recapitulation + 2].max()
+        return bool(second < EVEN_HALVES * first and theme < THEME_LIKENESS)
 
     def homecoming(self, recapitulation: int) -> float:
         """Return the share of the music before the recapitulation that comes home in it."""
@@ -195,13 +204,15 @@ class Sonata:
     def signs(self, close: int, recapitulation: int) -> Table:
         """Return the cues to whether this is sonata form at all."""
         movement, opening = self.movement, self.opening
-        repeated = self.repeated > 0
+        # A strain that is short, or shorter than the middle, may be a dance's.
+        longer = max(recapitulation - close, 2 * SHORTEST_EXPOSITION)
+        repeated = bool(self.repeated) * min((close - opening) / longer, 1)
         inner = slice(close - (close - opening) // 3, recapitulation - 10)
-        second = slice((opening + close) // 2, close)
+        second = slice(close - (close - opening) // 3, close)
         away = self._away() - movement.in_key(movement.home)
         cues = {
             "bias": 1,
-            "homecoming": np.sqrt(self.homecoming(recapitulation)),
+            "homecoming": np.sqrt(self.homecoming(recapitulation)) * (1 - repeated / 2),
             "exposition repeated": repeated,
             "refrain": (self.theme[0, inner].max(initial=0.4) - 0.4) * (not repeated),
             "second key": away[second].mean(),
