@@ -104,14 +104,27 @@ def find_form(piece: PieceLike, *, beats: Floats | None = None) -> Form:
     if folded and once.marks is not None and once.bars is not None:
         signs = signs_of(once.marks[cells.starts], once.bars[cells.starts])
     levels = _levels(once, cells, signs, written)
-    sections = levels["coarse"].cuts
-    coarse, fine = section_keys(cells, sections, levels["fine"].cuts)
-    # A part has the key in which it opens.
-    top = tuple(coarse[one] for one in sections.searchsorted(levels["top"].cuts))
-    keys = {"top": top, "coarse": coarse, "fine": fine}
+    keys = _keys(cells, {name: one.cuts for name, one in levels.items()})
     return Form(
         **{name: _in_steps(one, keys[name], cells, folded, steps) for name, one in levels.items()}
     )
+
+
+def with_keys(form: Form, piece: Piece) -> Form:
+    """Return a form of this piece, with the key of each of its sections."""
+    cells, levels = into_cells(piece), form.levels()
+    cuts = {
+        name: cells.starts[1:].searchsorted(one.edges[:-1], "right") for name, one in levels.items()
+    }
+    keys = _keys(cells, cuts)
+    return Form(**{name: replace(one, keys=keys[name]) for name, one in levels.items()})
+
+
+def _keys(cells: Cells, cuts: dict[str, Ints]) -> dict[str, tuple[str, ...]]:
+    coarse, fine = section_keys(cells, cuts["coarse"], cuts["fine"])
+    # A part has the key in which it opens.
+    top = tuple(coarse[one] for one in cuts["coarse"].searchsorted(cuts.get("top", [])))
+    return {"top": top, "coarse": coarse, "fine": fine}
 
 
 def _levels(piece: Piece, cells: Cells, signs: Ints, written: bool) -> dict[str, _Level]:

@@ -127,15 +127,20 @@ def _join(same: Floats, lengths: Ints) -> Ints:
     return first_models(kinds)
 
 
+def letter(number: int) -> str:
+    """Count A to Z, and then A2 to Z2."""
+    turn, place = divmod(number, len(ascii_uppercase))
+    return ascii_uppercase[place] + (str(turn + 1) if turn else "")
+
+
 def letters(kinds: Ints, models: Ints) -> tuple[str, ...]:
-    """Name kinds A to Z and then A2 to Z2, as they appear. Each further model adds a prime."""
+    """Letter kinds as they appear. Each further model adds a prime."""
     seen: dict[int, tuple[int, dict[int, int]]] = {}
     labels = []
     for kind, model in zip(kinds.tolist(), models.tolist(), strict=True):
         number, variants = seen.setdefault(kind, (len(seen), {}))
-        turn, place = divmod(number, len(ascii_uppercase))
         primes = min(variants.setdefault(model, len(variants)), MOST_PRIMES)
-        labels.append(ascii_uppercase[place] + (str(turn + 1) if turn else "") + "'" * primes)
+        labels.append(letter(number) + "'" * primes)
     return tuple(labels)
 
 
