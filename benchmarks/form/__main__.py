@@ -12,18 +12,23 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.form.movements import cut_alike, measure, sonatas
+from benchmarks.form.examples import as_chords
+from benchmarks.form.fit_movements import cross_validated
+from benchmarks.form.movements import cut_alike, editions_alike, measure, sonatas
 from benchmarks.form.sets import Song, argument_parser, songs, without_bars
+from benchmarks.form.sources import collection
 from suppmapp import (
     Piece,
     Sections,
     aligned_hierarchy,
+    carry_form,
     find_form,
     novel_segments,
     score_sections,
     snl_diagram,
 )
 from suppmapp.reading.steps import to_steps
+from suppmapp.versions.archive.timemap import map_passages
 
 SHINGLE, THRESHOLD = 12, 0.05
 IN_SECONDS = "f_measure_3s", "f_measure_05s", "pairwise_f_measure", "names", "ms"
@@ -61,6 +66,20 @@ def timed(song: Song, method: Callable[[Piece], Sections]) -> dict[str, float]:
     return scored(song, found, time.process_time() - started)
 
 
+def carried_to_chords(song: Song) -> dict[str, float]:
+    """Score the form of a song's list of chords: its own, and that carried from the recording."""
+    chords = as_chords(song, 0.43, np.random.default_rng(0))
+    whole = np.array([[0, chords.piece.steps, 0, song.piece.steps]])
+    own, to_model = find_form(chords.piece), map_passages(chords.piece, song.piece, whole, 0)
+    carried = carry_form(find_form(song.piece), chords.piece, to_model, own=own) or own
+    return {
+        f"{name}, {way}": scores[name]
+        for way, form in (("own", own), ("carried", carried))
+        for scores in [scored(chords, form.coarse, 0)]
+        for name in IN_SECONDS[:4]
+    }
+
+
 def msaf(members: list[Song], python: Path) -> None:
     with TemporaryDirectory() as folder:
         pieces, result = Path(folder, "pieces.npz"), Path(folder, "result.json")
@@ -95,13 +114,18 @@ def main() -> None:
         if name != "billboard":
             rows = (timed(without_bars(song), methods["structure"]) for song in members)
             report(f"{name}, structure without bar lines", rows, names)
-        elif arguments.msaf:
-            msaf(members, arguments.msaf)
-    movements = sonatas(arguments.collections / "sonatas")
-    report("sonatas", (measure(one, find_form(one.piece)) for one in movements))
+        else:
+            report("billboard's chord lists", map(carried_to_chords, members))
+            if arguments.msaf:
+                msaf(members, arguments.msaf)
+    renumbered = sonatas(arguments.clones / "renumbered", arguments.clones, renumbered=True)
+    report("sonatas, held out", (measure(one, find_form(one.piece)) for one in renumbered))
+    editions = collection("editions", arguments.collections, arguments.clones)
+    report("two editions of a work", editions_alike(editions))
     for name in ("mozart", "mazurkas"):
         paths = sorted((arguments.collections / name).glob("*.krn"))
         report(f"{name}, cut alike with repeats played and skipped", map(cut_alike, paths))
+    report("sonatas, cross-validated", cross_validated(arguments))
 
 
 if __name__ == "__main__":

@@ -46,9 +46,8 @@ def variants(name: str, song: Song, random: np.random.Generator) -> Iterator[Son
         yield barred
         yield _chroma_alone(barred)
         yield _on_bars(song, _quarters(song.downbeats)[::2])
-        chords = replace(song, detail=song.chords)
-        yield _on_bars(chords, song.downbeats)
-        yield _on_frames(chords, random.uniform(0.42, 0.58), random)
+        yield _on_bars(replace(song, detail=song.chords), song.downbeats)
+        yield as_chords(song, random.uniform(0.42, 0.58), random)
     elif name == "beatles-chords":
         # These are few, and the only songs whose bars were marked apart from their sections.
         yield from (song, without_bars(song)) * 3
@@ -67,6 +66,10 @@ def variants(name: str, song: Song, random: np.random.Generator) -> Iterator[Son
         yield without_bars(song)
         yield _chroma_alone(song)
         yield _chroma_alone(without_bars(song))
+
+
+def as_chords(song: Song, seconds: float, random: np.random.Generator) -> Song:
+    return _on_frames(replace(song, detail=song.chords), seconds, random)
 
 
 def _chroma_alone(song: Song) -> Song:

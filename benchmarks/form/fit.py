@@ -99,7 +99,8 @@ def fit_network(examples: Sequence[Example], grid: str, steps: int) -> Weights:
         return values * masks[start : start + values.numel()].view(values.shape)
 
     def loss(one: Example) -> torch.Tensor:
-        out = forward(weights, layers, one.own, one.links.float(), arrays=torch, dropout=dropout)
+        given = weights, layers, one.own, one.links.float()
+        out = forward(*given, arrays=torch, dropout=dropout, rectify=torch.relu)
         surprise = partial(functional.binary_cross_entropy_with_logits, reduction="sum")
         starts = surprise(out[..., :2], one.starts, one.known * torch.tensor([0.5, 1]))
         names = -((out[..., NAMES].softmax(2) * one.names).sum(2) + 1e-6).log().sum()

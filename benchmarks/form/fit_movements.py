@@ -1,17 +1,18 @@
 """Fit the few weights that find the plan and the sections of a movement."""
 
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from benchmarks.form.movements import Analysed, sonatas
+from benchmarks.form.movements import Analysed, measure, sonatas
 from benchmarks.form.sets import songs
-from suppmapp import Piece
+from suppmapp import Piece, find_form
 from suppmapp.arrays import Floats
 from suppmapp.boundaries.form.analysis import Movement, Table
 from suppmapp.boundaries.form.cells import into_cells
@@ -26,6 +27,7 @@ from suppmapp.boundaries.form.sonata import Choice, Sonata
 RIDGES = {"section": 10, "part": 10, "recapitulation": 1, "close": 1, "coda": 2, "sonata": 0.5}
 # What a piece that is known to be no sonata counts for, beside an analysed movement.
 OTHER_WEIGHT = 0.2
+FOLDS = 5
 # Chopin's sonatas and concertos, and his trio.
 SONATA_OPUSES = 4, 8, 11, 21, 35, 58, 65
 
@@ -35,6 +37,7 @@ class Marked(NamedTuple):
 
     movement: Movement
     units: list[tuple[int, int, str]]
+    source: Analysed
 
     def starts(self, deepest: int) -> list[int]:
         return sorted({cell for cell, level, _ in self.units if level <= deepest and cell})
@@ -63,7 +66,7 @@ def marked(analysed: Analysed) -> Marked:
     movement = as_movement(analysed.piece)
     numbers = fold(analysed.piece).piece.bars[movement.cells.starts]
     units = [(int(numbers.searchsorted(bar)), *rest) for bar, *rest in analysed.units]
-    return Marked(movement, [unit for unit in units if unit[0] < len(movement) - 1])
+    return Marked(movement, [unit for unit in units if unit[0] < len(movement) - 1], analysed)
 
 
 def lessons(arguments: Namespace) -> tuple[list[Marked], list[Movement]]:
@@ -173,3 +176,14 @@ def fit_movements(analysed: Sequence[Marked], others: Sequence[Movement]) -> Non
             tables.append(sonata.signs(*sonata.turns()))
             losses.append(_yes_or_no(truth, weight))
     _fit("sonata", tables, losses)
+
+
+def cross_validated(arguments: Namespace) -> Iterator[dict[str, float]]:
+    """Score each movement with weights from other sonatas. It leaves such weights loaded."""
+    analysed, others = lessons(arguments)
+    sonata_names = [one.source.name.partition("-")[0] for one in analysed]
+    folds = np.unique(sonata_names, return_inverse=True)[1] % FOLDS
+    for left_out in range(FOLDS):
+        fit_movements([*compress(analysed, folds != left_out)], others)
+        for one in compress(analysed, folds == left_out):
+            yield measure(one.source, find_form(one.source.piece))

@@ -2,15 +2,18 @@
 
 import csv
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.form.analyses import lay_out
-from suppmapp import Form, Mark, Piece, Sections, find_form, read
+from suppmapp import Form, InputError, Mark, Piece, Sections, carry_form, find_form, read, time_map
 from suppmapp.boundaries.scores import hit_rates
+from suppmapp.reading.collection.entries import list_entries
 
 
 @dataclass(frozen=True)
@@ -79,3 +82,22 @@ def cut_alike(path: Path) -> dict[str, float]:
     )
     same = {name: played[name] == skipped[name] for name in played}
     return same | {"all levels": np.all([*same.values()])}
+
+
+def editions_alike(folder: Path) -> Iterator[dict[str, float]]:
+    """Tell whether two editions with as many bars have the same sections, by bar and letter."""
+    works = defaultdict(list)
+    for entry in list_entries(folder):
+        works[entry.work].append(entry.path)
+
+    def spelt(form: Form, piece: Piece) -> set[tuple[int, str]]:
+        return {(piece.span(*span).first_bar, label) for label, span in form.coarse.spans()}
+
+    for paths in (paths for paths in works.values() if len(paths) > 1):
+        with suppress(InputError):
+            model, piece = map(read, paths[:2])
+            if model.bars.max() == piece.bars.max():
+                form, own = find_form(model), find_form(piece)
+                carried = carry_form(form, piece, time_map(piece, model)) or own
+                ways = {"each alone": own, "carried": carried}
+                yield {way: spelt(one, piece) == spelt(form, model) for way, one in ways.items()}

@@ -5,6 +5,7 @@ from .boundaries.novelty import Novelty as Novelty
 from .boundaries.novelty import novel_segments as novel_segments
 from .boundaries.scores import score_boundaries as score_boundaries
 from .boundaries.scores import score_sections as score_sections
+from .boundaries.works import carry_form as carry_form
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .errors import ParameterError as ParameterError

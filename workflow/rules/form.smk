@@ -81,6 +81,26 @@ rule boundaries:
         plan.run(output, log)
 
 
+rule work_form:
+    """One form for all versions of a work, carried from one of them along the time maps."""
+    input:
+        reads("chroma"),
+        reads("form"),
+        reads("warps"),
+    output:
+        writes("results/{collection}/work_form.csv"),
+    log:
+        ".suppmapp/logs/work_form/{job}.log",
+    resources:
+        **TABLE,
+    params:
+        call="suppmapp.boundaries.works:work_forms",
+        ids=sheet("id"),
+        wanted=if_small(provided(uses("alignment"), uses("structure"))),
+    run:
+        plan.run(output, log)
+
+
 rule boundary_scores:
     """Each level of each method against the true sections."""
     input:

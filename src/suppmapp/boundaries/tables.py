@@ -13,6 +13,8 @@ from suppmapp.exports.annotations import jams_text, lab_text
 from suppmapp.piece import Piece
 from suppmapp.timeline import Moment, Span
 
+FORM_COLUMNS = "level", "label", *Span._fields, "function", "key"
+
 
 def boundaries(
     pieces: Batch,
@@ -25,7 +27,7 @@ def boundaries(
     require(found, "needs a method that finds boundaries, such as structure, in `methods`")
     asked: list[tuple[Any, Batch]] = [(_moments, one) for one in found.values()]
     asked += [(_novel, novelty)] if novelty else []
-    asked += [(_sections, form), (_exports, form)] if form else []
+    asked += [(form_rows, form), (_exports, form)] if form else []
 
     def describe(piece: Piece, *results: Any) -> list[Any]:
         """All at once, so that a piece is loaded only once."""
@@ -44,8 +46,7 @@ def boundaries(
         files["novel.csv"] = DataFrame(next(tables), columns=["piece", *Span._fields])
     if not form:
         return files
-    columns = ["piece", "level", "label", *Span._fields, "function", "key"]
-    files["form.csv"] = DataFrame(next(tables), columns=columns)
+    files["form.csv"] = DataFrame(next(tables), columns=["piece", *FORM_COLUMNS])
     return files | {name.format(piece): text for piece, name, text in next(tables)}
 
 
@@ -69,7 +70,7 @@ def _novel(piece: Piece, novelty: Any) -> list[Span]:
     return [piece.span(*span) for span in novelty.novel.tolist()] if novelty else []
 
 
-def _sections(piece: Piece, form: Form | None) -> list[tuple[Any, ...]]:
+def form_rows(piece: Piece, form: Form | None) -> list[tuple[Any, ...]]:
     return [
         (name, one.label, *piece.span(one.start, one.end), one.function, one.key)
         for name, level in (form.levels() if form else {}).items()

@@ -15,7 +15,7 @@ from suppmapp.boundaries.form.letters import letter
 from suppmapp.boundaries.tables import FORM_COLUMNS, form_rows
 from suppmapp.piece import Piece, Sections
 from suppmapp.versions.archive.rows import by_pair
-from suppmapp.versions.archive.timemap import TimeMap
+from suppmapp.versions.archive.timemap import REACH, TimeMap
 from suppmapp.versions.pairs import gathered
 
 # A version follows a model that holds this share of it.
@@ -36,9 +36,11 @@ def carry_form(
     What the model lacks gets letters of its own. Return None if that is much of the piece.
     Pass the piece's `own` form if it is known: a cut that it finds nearby is the more exact.
     """
-    there = to_model(np.arange(piece.steps) + 0.5, in_steps=True)
-    if not piece.steps or np.isfinite(there).mean() < LEAST_SHARED:
+    if not _is_shared(piece.steps, to_model):
         return None
+    there = to_model(np.arange(piece.steps) + 0.5, in_steps=True)
+    # A map guesses a little way past the ends of its passages.
+    there[np.convolve(np.isnan(there), np.ones(2 * REACH + 1))[REACH:-REACH] > 0] = np.nan
     bars = bar_edges(piece)
     lines = _near(own or find_form(piece)) if bars is None else bars[:-1]
     starts, phrases = _phrases(there, form.fine.edges, lines)
@@ -95,12 +97,18 @@ def _phrases(there: Floats, edges: Floats, lines: Ints) -> tuple[Ints, Ints]:
     return np.array([*found]), np.array([*found.values()])
 
 
-def _as_model(piece: Piece | None) -> tuple[bool, ...]:
-    """Form is surest in a score, then in notes with bars, and then in a recording."""
+def _is_shared(steps: int, to_other: TimeMap) -> bool:
+    there = to_other(np.arange(steps) + 0.5, in_steps=True)
+    return bool(np.isfinite(there).sum() >= max(LEAST_SHARED * steps, 1))
+
+
+def _facts(piece: Piece | None) -> tuple[int, tuple[bool, ...]]:
+    """Return its steps, and its merit as a model: a score, notes with bars, a recording."""
     if not piece:
-        return ()
+        return 0, ()
     notes, bars = piece.notes is not None, piece.beats is not None
-    return notes and piece.marks is not None, notes and bars, piece.level is not None, notes, bars
+    score, recorded = notes and piece.marks is not None, piece.level is not None
+    return piece.steps, (score, notes and bars, recorded, notes, bars)
 
 
 def work_forms(pieces: Batch, forms: Batch, maps: Batch, *, ids: list[str]) -> DataFrame:
@@ -108,13 +116,16 @@ def work_forms(pieces: Batch, forms: Batch, maps: Batch, *, ids: list[str]) -> D
 
     The model is the best kind of source that there is, and of those the one with most versions.
     """
+    facts = pieces.each(_facts)
     into: dict[int, dict[int, TimeMap]] = defaultdict(dict)
     for (a, b), rows in by_pair(*gathered(maps)).items():
-        into[b][a] = TimeMap(rows[:, 0].astype(int), rows[:, 1:3], rows[:, 3:])
-        into[a][b] = into[b][a].reversed()
-    merits = pieces.each(_as_model)
+        forth = TimeMap(rows[:, 0].astype(int), rows[:, 1:3], rows[:, 3:])
+        # An excerpt or a medley is no version.
+        if _is_shared(facts[a][0], forth) and _is_shared(facts[b][0], forth.reversed()):
+            into[b][a], into[a][b] = forth, forth.reversed()
     found: dict[int, tuple[int, Form]] = {}
-    for model in sorted(sorted(into), key=lambda one: (merits[one], len(into[one])), reverse=True):
+    merits = {place: (facts[place][1], len(into[place]), -place) for place in into}
+    for model in sorted(into, key=merits.__getitem__, reverse=True):
         if model in found or not (form := forms[model]):
             continue
         found[model], waiting = (model, form), deque([model])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from suppmapp.arrays import Floats
+from suppmapp.arrays import Floats, Ints
 from suppmapp.boundaries.form.cells import PITCH_CLASSES, Cells, unit
 from suppmapp.boundaries.form.keys import PROFILES
 from suppmapp.boundaries.form.similarity import (
@@ -124,12 +124,20 @@ def _surface_cues(cells: Cells) -> Iterator[Floats]:
     yield np.full((count, len(facts)), facts)
 
 
-def leaps(values: Floats, span: int) -> Floats:
-    """Return the mean of `span` rows from each one on, less the mean of those before it."""
-    before, after = window_means(values, span)
-    after[0] = 0
-    after[1:] -= before[:-1]
-    return after
+def leaps(values: Floats, span: int | Ints) -> Floats:
+    """Return the mean of `span` rows from each one on, less the mean of those before it.
+
+    Spans of shape (spans, 1) give (spans, rows, columns).
+    """
+    sums = np.zeros((len(values) + 1, values.shape[1]), values.dtype)
+    values.cumsum(axis=0, out=sums[1:])
+    rows = np.arange(len(values))
+    later, earlier = (
+        (sums.take(rows + steps, 0) - sums[:-1]) / (steps + 1e-9).astype(np.float32)[..., None]
+        for steps in (np.minimum(len(values) - rows, span), -np.minimum(rows, span))
+    )
+    later[..., 0, :] = 0
+    return later - earlier
 
 
 def _novelty_cues(cells: Cells) -> Iterator[Floats]:
@@ -137,10 +145,10 @@ def _novelty_cues(cells: Cells) -> Iterator[Floats]:
     layers = cells.chords, cells.bass.mean(axis=1), cells.sound
     widths = [one.shape[1] for one in layers]
     values, owners = np.concatenate(layers, axis=1), np.eye(3, dtype=np.float32).repeat(widths, 0)
-    found = {bars: leaps(values, bars * cells.bar) for bars in SPANS}
-    sizes = np.concatenate([np.square(one) @ owners for one in found.values()], axis=1)
-    yield _relative(np.sqrt(sizes), 0.02)
-    yield from (found[bars][:, sum(widths[:2]) :][:, : cells.surface.shape[2]] for bars in (2, 8))
+    found = leaps(values, np.array(SPANS)[:, None] * cells.bar)
+    yield _relative(np.sqrt(np.square(found) @ owners).swapaxes(0, 1), 0.02)
+    surface = slice(sum(widths[:2]), sum(widths[:2]) + cells.surface.shape[2])
+    yield from (found[SPANS.index(bars), :, surface] for bars in (2, 8))
 
 
 def _repeat_cues(passages: dict[int, Passages]) -> Iterator[Floats]:

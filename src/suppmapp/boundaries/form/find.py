@@ -5,7 +5,7 @@ It imports nothing heavier than NumPy, so that a command can print a form at onc
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -190,14 +190,11 @@ def _grouped(sections: _Level, cells: Cells, signs: Ints) -> _Level:
     kinds = np.unique(sections.kinds, return_inverse=True)[1]
     cuts = around_repeats(sections.cuts[group_sections(edges, kinds)], signs)
     firsts = np.searchsorted(sections.cuts, cuts)
+    parts = [slice(*ends) for ends in pairwise([*firsts.tolist(), len(kinds)])]
     seen: dict[bytes, int] = {}
-    models = [
-        seen.setdefault(one.tobytes(), len(seen)) for one in np.split(sections.models, firsts[1:])
-    ]
-    names = [
-        set(one) for one in np.split(np.array(sections.functions or [""] * len(kinds)), firsts[1:])
-    ]
-    functions = tuple(str(one.pop()) if len(one) == 1 else "" for one in names)
+    models = [seen.setdefault(sections.models[part].tobytes(), len(seen)) for part in parts]
+    names = [set(sections.functions[part]) for part in parts]
+    functions = tuple(one.pop() if len(one) == 1 else "" for one in names)
     return _Level(cuts, part_kinds(edges, kinds, firsts), np.array(models), functions)
 
 

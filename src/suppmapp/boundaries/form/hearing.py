@@ -45,10 +45,13 @@ def hear(cells: Cells, doubt: float = 0) -> Hearing:
     """`doubt` is the log-odds from which the piece is taken for a song."""
     count, done, parts = len(cells), 0, []
     grid = "bars" if cells.barred else "frames"
+    # Work grows with the square of a window, so they are no longer than they have to be.
+    windows = max(-(-(count - 2 * MARGIN) // (WINDOW - 2 * MARGIN)), 1)
+    size = -(-(count + 2 * MARGIN * (windows - 1)) // windows)
     while done < count:
-        first = max(min(done - MARGIN, count - WINDOW), 0)
-        end = count if first + WINDOW >= count else first + WINDOW - MARGIN
-        window = cells[first : first + WINDOW] if count > WINDOW else cells
+        first = max(min(done - MARGIN, count - size), 0)
+        end = count if first + size >= count else first + size - MARGIN
+        window = cells[first : first + size] if count > WINDOW else cells
         alike = likeness(window)
         cues = find_cues(window, alike)
         outputs = forward(fitted(grid), LAYERS[grid], *cues)

@@ -67,7 +67,7 @@ class Comparison:
         """Return (sections, sections, cues), the same either way round."""
         cells, count = self.cells, len(cuts)
         shares = 1 / lengths[:, None].astype(np.float32)
-        covered = np.add.reduceat(np.maximum.reduceat(self.passages, cuts), cuts, 1).T * shares
+        covered = np.add.reduceat(np.maximum.reduceat(self.passages, cuts, axis=1), cuts) * shares
         names = np.add.reduceat(self.names, cuts) * shares
         order = np.arange(count)
         rivals = (covered * (order != order[:, None])).max(axis=1, keepdims=True)

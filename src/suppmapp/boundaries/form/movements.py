@@ -51,6 +51,8 @@ def repeat_cuts(signs: Ints) -> list[int]:
 
 def around_repeats(cuts: Ints, signs: Ints) -> Ints:
     """Also cut where a repeat starts, if it runs over a cut. A player comes in there too."""
+    if not signs.any():
+        return cuts
     edges = np.array([0, *np.flatnonzero(signs & REPEAT), len(signs)])
     repeated = np.append(signs, Mark.REPEAT_END)[edges[1:]] & Mark.REPEAT_END > 0
     divided = np.searchsorted(cuts, edges[1:]) > np.searchsorted(cuts, edges[:-1], "right")

@@ -28,6 +28,7 @@ def forward(
     *,
     arrays: Any = np,
     dropout: Callable[[Any], Any] = lambda values: values,
+    rectify: Callable[[Any], Any] = lambda values: np.maximum(values, np.zeros_like(values[0])),
 ) -> Any:
     """Turn (..., cells, cues) into (..., cells, outputs). `arrays` is their module."""
     state = dropout((own - weights["mean"]) * weights["scale"]) @ weights["in"]
@@ -42,8 +43,9 @@ def forward(
             told = links @ (state @ weights[f"tell{layer}"])[..., None, :, :]
             heard = [told.swapaxes(-2, -3).reshape(*batch, count, -1)]
             bias = weights[f"bias{layer}"] + state.mean(-2)[..., None, :] @ weights[f"all{layer}"]
-        hidden = arrays.concatenate([state, *heard], -1) @ weights[f"hear{layer}"] + bias
-        state = state + dropout(hidden.clip(0)) @ weights[f"add{layer}"]
+        hidden = arrays.concatenate([state, *heard], -1) @ weights[f"hear{layer}"]
+        hidden += bias
+        state = state + dropout(rectify(hidden)) @ weights[f"add{layer}"]
     return state @ weights["out"] + weights["out_bias"]
 
 
