@@ -18,11 +18,12 @@ from suppmapp import (
     read_truth,
     score_sections,
 )
+from suppmapp.boundaries.form.cues import leaps
 from suppmapp.boundaries.form.cuts import likely_cuts
 from suppmapp.boundaries.form.grouping import group_sections, part_kinds
 from suppmapp.boundaries.form.hearing import WINDOW
 from suppmapp.boundaries.form.letters import letters
-from suppmapp.boundaries.form.similarity import along_diagonals, window_means
+from suppmapp.boundaries.form.similarity import along_diagonals, band, by_distance, window_means
 from suppmapp.piece import MAX_STEPS
 from suppmapp.reading.collection.entries import list_entries
 
@@ -213,6 +214,26 @@ def test_passages_equal_literal_means_along_diagonals(count):
             behind = sum(padded[7 + i - k, 7 + j - k] for k in range(one.span))
             found = one.span * one.ahead[i, j], one.span * one.behind[i, j]
             assert found == pytest.approx((ahead, behind), rel=1e-5)
+
+
+def test_a_stack_of_matrices_is_averaged_as_each_alone():
+    stack = np.random.default_rng(0).random((3, 7, 7))
+    for together, matrix in zip(along_diagonals(stack, [4])[0].means, stack, strict=True):
+        assert np.array_equal(together, along_diagonals(matrix, [4])[0].means)
+
+
+@pytest.mark.parametrize(("count", "reach"), [(1, 2), (5, 2), (4, 9)])
+def test_strided_views_equal_literal_indexing(count, reach):
+    matrix = np.random.default_rng(0).random((count, count))
+    lags, cells = range(-reach, reach + 1), range(count)
+    wanted = [[matrix[i, i + lag] if i + lag in cells else 0 for i in cells] for lag in lags]
+    assert band(matrix, reach).tolist() == wanted
+    assert by_distance(matrix[0]).tolist() == [[matrix[0, abs(i - j)] for j in cells] for i in cells]
+
+
+def test_leaps_worked_example():
+    found = leaps(np.array([[0.0], [2], [4], [10]]), np.array([[1], [2]]))
+    np.testing.assert_allclose(found[..., 0], [[0, 2, 2, 6], [0, 3, 6, 7]], atol=1e-5)
 
 
 def test_window_means_worked_example():

@@ -45,6 +45,20 @@ def test_a_second_group_that_comes_home_makes_a_sonata(tmp_path):
     assert all(cut_alike(path).values())
 
 
+def test_an_exposition_needs_no_repeat_and_a_coda_is_told_from_the_recapitulation(tmp_path):
+    first, second = theme(1, 16), theme(2, 20)
+    passages = first, theme(2, 20, key=7), theme(3, 24, key=3), first, second, theme(4, 20)
+    found = parts(kern(tmp_path, *passages))
+    assert [row[2] for row in found] == ["exposition", "development", "recapitulation", "coda"]
+    np.testing.assert_allclose([row[0] for row in found], [1, 37, 61, 97], atol=1)
+
+
+def test_two_halves_with_like_endings_are_no_sonata_form(tmp_path):
+    passages = theme(1, 14), theme(2, 16, key=7), theme(3, 14, key=7), theme(2, 16)
+    found = parts(kern(tmp_path, *passages, signs={31: ":|!|:"}))
+    assert [(bar, function) for bar, _, function in found] == [(1, ""), (31, "")]
+
+
 def test_a_refrain_that_comes_back_twice_makes_a_rondo(tmp_path):
     a = theme(1, 8)
     found = parts(kern(tmp_path, a, theme(2, 12, key=7), a, theme(3, 12, key=5), a))
@@ -63,6 +77,21 @@ def test_both_halves_of_mozarts_k545_are_cut_alike_twice(shared):
     assert " ".join(form.top.labels) == "A A B A' B A'"
     assert first_bars(form.top, piece, "recapitulation") == [42]
     assert (form.coarse.keys[0], form.coarse.keys[-1]) == ("C major", "C major")
+
+
+def test_the_keys_of_an_exposition_with_chromatic_neighbour_notes(shared):
+    form = find_form(read(shared / "data/sonatas/beethoven10-1.krn"))
+    assert form.top.keys[0] == "G major"
+    assert form.coarse.keys[np.searchsorted(form.coarse.edges, form.top.edges[1]) - 1] == "D major"
+
+
+def test_a_strain_that_is_said_again_at_the_end_is_no_coda(shared):
+    assert "coda" not in find_form(read(shared / "data/mazurkas/mazurka06-2.krn")).top.functions
+
+
+def test_autumn_leaves(shared):
+    piece = read(shared / "data/irb/autumnleaves.jazz")
+    assert first_bars(find_form(piece).coarse, piece) == [9, 17]
 
 
 def test_the_rondo_of_the_pathetique(shared):

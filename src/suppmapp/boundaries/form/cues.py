@@ -155,7 +155,7 @@ def _repeat_cues(passages: dict[int, Passages]) -> Iterator[Floats]:
     """Repeats that start, stop or run on at each cell. Likeness is symmetric."""
     size, margin = len(passages[1].means), passages[1].margin
     # Each row is parted at the diagonal, into earlier and later passages.
-    halves = (np.arange(size)[:, None] * [size, size + 1]).reshape(-1)
+    halves = np.outer(np.arange(size), [size, size + 1]).reshape(-1)
     echoes = np.empty((3, size - margin, len(passages)), np.float32)
     for place, (bars, one) in enumerate(passages.items()):
         ahead, behind = slice(margin, None), slice(margin - one.span, -one.span)

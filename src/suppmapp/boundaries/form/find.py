@@ -3,6 +3,7 @@
 It imports nothing heavier than NumPy, so that a command can print a form at once.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby, pairwise
@@ -120,7 +121,7 @@ def with_keys(form: Form, piece: Piece) -> Form:
     return Form(**{name: replace(one, keys=keys[name]) for name, one in levels.items()})
 
 
-def _keys(cells: Cells, cuts: dict[str, Ints]) -> dict[str, tuple[str, ...]]:
+def _keys(cells: Cells, cuts: Mapping[str, Ints]) -> dict[str, tuple[str, ...]]:
     coarse, fine = section_keys(cells, cuts["coarse"], cuts["fine"])
     # A part has the key in which it opens.
     top = tuple(coarse[one] for one in cuts["coarse"].searchsorted(cuts.get("top", [])))

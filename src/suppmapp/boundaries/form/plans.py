@@ -8,12 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from suppmapp.boundaries.form.analysis import (
-    REPEAT,
-    SHORTEST_PART,
-    Movement,
-    weigh,
-)
+from suppmapp.boundaries.form.analysis import REPEAT, SHORTEST_PART, Movement, weigh
 from suppmapp.boundaries.form.cells import unit
 from suppmapp.boundaries.form.cuts import likely_cuts
 from suppmapp.boundaries.form.network import chances
@@ -39,7 +34,7 @@ class Part(NamedTuple):
 
 
 def find_plan(movement: Movement) -> list[Part]:
-    for plan in (_variations, _da_capo, _fitted_plan, _signed):
+    for plan in (_variations, _da_capo, _sonata_or_refrains, _signed):
         parts = plan(movement)
         if len(parts) > 1:
             kept = parts[:1]
@@ -99,7 +94,8 @@ def _da_capo(movement: Movement) -> list[Part]:
     return [Part(0), Part(first, "trio" * trio, "middle"), *(Part(end) for end in ends[1:])]
 
 
-def _fitted_plan(movement: Movement) -> list[Part]:
+def _sonata_or_refrains(movement: Movement) -> list[Part]:
+    """The fitted weights say whether the best reading as sonata form is good enough."""
     sonata = Sonata(movement)
     if not sonata.possible:
         return _refrains(movement)

@@ -27,6 +27,7 @@ from suppmapp.piece import Mark
 HOMECOMING = {5: 1.0, 9: 1.0, 8: 0.8, 4: 0.8, 3: 0.6}
 # In bars, and as a share of the movement.
 SHORTEST_EXPOSITION, LONGEST_EXPOSITION = 12, 0.62
+# In a binary form, the second half is at most so much longer, and less like the opening than this.
 EVEN_HALVES, THEME_LIKENESS = 1.35, 0.45
 
 
