@@ -228,7 +228,9 @@ def test_strided_views_equal_literal_indexing(count, reach):
     lags, cells = range(-reach, reach + 1), range(count)
     wanted = [[matrix[i, i + lag] if i + lag in cells else 0 for i in cells] for lag in lags]
     assert band(matrix, reach).tolist() == wanted
-    assert by_distance(matrix[0]).tolist() == [[matrix[0, abs(i - j)] for j in cells] for i in cells]
+    assert by_distance(matrix[0]).tolist() == [
+        [matrix[0, abs(i - j)] for j in cells] for i in cells
+    ]
 
 
 def test_leaps_worked_example():
@@ -254,7 +256,7 @@ def test_letters_go_on_past_z_and_variants_get_primes():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "level", "least"), [("pop909", "fine", 0.78), ("beatles-chords", "coarse", 0.66)]
+    ("name", "level", "least"), [("pop909", "fine", 0.81), ("beatles-chords", "coarse", 0.68)]
 )
 def test_accuracy_on_songs_that_were_held_out(shared, name, level, least):
     scores = []

@@ -114,5 +114,5 @@ def test_scores_are_cut_alike_with_repeats_played_and_skipped(shared, name):
 @pytest.mark.slow
 def test_accuracy_in_sonatas(shared):
     scores = [measure(one, find_form(one.piece)) for one in sonatas(shared / "data/sonatas")]
-    assert np.mean([one["parts"] for one in scores]) >= 0.66
+    assert np.mean([one["parts"] for one in scores]) >= 0.7
     assert np.mean([one["sections"] for one in scores]) >= 0.6

@@ -13,8 +13,8 @@ LEAST_WORTH = 0.33
 NEAR = {True: (1, 0.4), False: (5, 0.6)}
 # What a section pays for being e times longer or shorter than usual.
 ODD_LENGTH = 0.8
-# In a lead sheet, the weight of the network, and what every eighth bar gains.
-SHEET_NETWORK, SHEET_EIGHTS = 0.5, 2.0
+# In a lead sheet, the weight of the network, and what every eighth bar gains and any other loses.
+SHEET_NETWORK, SHEET_EIGHTS = 0.5, 1.0
 # A literal repeat is this many bars of this likeness.
 LITERAL_BARS, LITERAL_LIKENESS = 8, 0.97
 
@@ -68,8 +68,12 @@ def spaced_cuts(evidence: Floats, usual: float, fixed: Sequence[int] | Ints) -> 
 
 
 def divide_lead_sheet(log_odds: Floats, fixed: Sequence[int]) -> Ints:
-    """Chords alone say little, but nearly all standards go by eight bars."""
-    evidence = SHEET_NETWORK * log_odds + SHEET_EIGHTS * (bars_since(fixed, len(log_odds)) % 8 == 0)
+    """Chords alone say little, but nearly all standards go by eight bars.
+
+    The network may only object to a cut, since it is too sure of every turn of a sequence.
+    """
+    square = bars_since(fixed, len(log_odds)) % 8 == 0
+    evidence = SHEET_NETWORK * log_odds.clip(max=0) + np.where(square, SHEET_EIGHTS, -SHEET_EIGHTS)
     return spaced_cuts(evidence, 8, fixed)
 
 

@@ -23,7 +23,7 @@ from suppmapp.boundaries.form.cuts import (
 )
 from suppmapp.boundaries.form.folding import Folded, fold, unfold
 from suppmapp.boundaries.form.grouping import group_sections, part_kinds
-from suppmapp.boundaries.form.hearing import hear, with_frames
+from suppmapp.boundaries.form.hearing import Hearing, hear, with_frames
 from suppmapp.boundaries.form.keys import section_keys
 from suppmapp.boundaries.form.letters import Comparison, kinds_in_turns, letters
 from suppmapp.boundaries.form.movements import (
@@ -43,6 +43,10 @@ LEAST_NAME_CHANCE = 0.3
 NAME_ODDS = {"chorus": 0.8, "outro": 2}
 # No song was fitted as a score, so a score must sound this much more like one, in log-odds.
 SCORE_DOUBT = 4
+# The only recordings that were fitted as no songs are imitations, so real ones are doubted too.
+RECORDING_DOUBT = 2
+# From these log-odds on, a song needs no third function to be believed.
+SURE_SONG = 4
 # Music of fewer bars, or whose bars vary less, is one section.
 FEWEST_BARS, LEAST_VARIANCE = 5, 0.005
 
@@ -132,11 +136,11 @@ def _levels(piece: Piece, cells: Cells, signs: Ints, written: bool) -> dict[str,
     if not _has_contrast(cells):
         first = np.zeros(1, np.int64)
         return dict.fromkeys(LEVELS, _Level(first, first, first))
-    heard = hear(cells, SCORE_DOUBT * written)
+    heard = hear(cells, SCORE_DOUBT * written + RECORDING_DOUBT * cells.recorded)
     # Bar lines that were marked along a recording say less than written ones.
     if cells.barred and not cells.notated and piece.seconds is not None:
         heard = with_frames(heard, cells, into_cells(replace(piece, beats=None)))
-    classical = cells.barred and cells.notated and cells.tonal and heard.alike and not heard.song
+    classical = cells.barred and cells.notated and cells.tonal and heard.alike and heard.song <= 0
     movement = Movement(cells, heard, signs) if classical else None
     returns = movement.returns if movement else []
     if heard.alike is None:
@@ -160,8 +164,8 @@ def _levels(piece: Piece, cells: Cells, signs: Ints, written: bool) -> dict[str,
     coarse = _Level(cuts, *compare(cuts))
     fine = coarse if len(phrases) == len(cuts) else _Level(phrases, *compare(phrases))
     # A lead sheet is one chorus, and says nothing of what is sung to it.
-    if heard.song and (cells.notated or not written):
-        coarse = coarse._replace(functions=_song_functions(cuts, heard.names))
+    if heard.song > 0 and (cells.notated or not written):
+        coarse = coarse._replace(functions=_song_functions(cuts, heard))
     if not parts:
         return {"top": _grouped(coarse, cells, signs), "coarse": coarse, "fine": fine}
     cuts = around_repeats(np.array([part.start for part in parts]), signs)
@@ -178,12 +182,13 @@ def _has_contrast(cells: Cells) -> bool:
     )
 
 
-def _song_functions(cuts: Ints, names: Floats) -> tuple[str, ...]:
+def _song_functions(cuts: Ints, heard: Hearing) -> tuple[str, ...]:
     """Music that only goes from one thing to another, as a binary dance does, gets no names."""
-    means = np.add.reduceat(names, cuts) * [NAME_ODDS.get(name, 1) for name in FUNCTIONS]
+    means = np.add.reduceat(heard.names, cuts) * [NAME_ODDS.get(name, 1) for name in FUNCTIONS]
     means /= means.sum(axis=1, keepdims=True)
     functions = [FUNCTIONS[row.argmax()] * bool(row.max() >= LEAST_NAME_CHANCE) for row in means]
-    return tuple(functions) if len([*groupby(filter(None, functions))]) > 2 else ()
+    believed = heard.song >= SURE_SONG or len([*groupby(filter(None, functions))]) > 2
+    return tuple(functions) if believed else ()
 
 
 def _grouped(sections: _Level, cells: Cells, signs: Ints) -> _Level:

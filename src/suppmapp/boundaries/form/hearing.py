@@ -31,13 +31,14 @@ class Hearing(NamedTuple):
     Attributes:
         phrases, sections: (cells,) the log-odds that one starts with each cell.
         names: (cells, functions) the chance of each function; zero in music that is no song.
+        song: The log-odds that it is a song, less the `doubt`.
         alike: The likeness of all cells, unless the piece is longer than a window.
     """
 
     phrases: Floats
     sections: Floats
     names: Floats
-    song: bool
+    song: float
     alike: Likeness | None
 
 
@@ -60,9 +61,9 @@ def hear(cells: Cells, doubt: float = 0) -> Hearing:
     outputs = np.concatenate(parts)
     if not cells.barred:
         outputs[-LAST_CHORD:, [PHRASE, SECTION]] = -10
-    song = bool(outputs[:, SONG].mean() > doubt)
+    song = float(outputs[:, SONG].mean()) - doubt
     names = np.exp(outputs[:, NAMES] - outputs[:, NAMES].max(axis=1, keepdims=True))
-    names *= song / names.sum(axis=1, keepdims=True)
+    names *= (song > 0) / names.sum(axis=1, keepdims=True)
     whole = alike if count <= WINDOW else None
     return Hearing(outputs[:, PHRASE], outputs[:, SECTION], names, song, whole)
 

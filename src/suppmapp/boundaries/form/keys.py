@@ -27,7 +27,7 @@ NAMES = np.array(
 BASS_WEIGHT, OPENING_WEIGHT = 0.3, 0.15
 # What the key of the whole piece gains. A recording tells less of a passing key.
 HOME_GAIN, RECORDED_HOME_GAIN = 0.1, 0.4
-# What the first and last bars each add to the whole, unless it is a recording, which may fade.
+# What the first and last bars each add to the whole.
 END_BARS, END_WEIGHT = 4, 0.5
 # Below this correlation with every profile, a section has no key.
 LEAST_FIT = 0.5
@@ -44,7 +44,7 @@ def home_key(cells: Cells, tones: Floats) -> int:
     """Return the key of a whole piece, as a row of `PROFILES`."""
     span = END_BARS * cells.bar
     whole, first, last = (unit(one.sum(axis=0)) for one in (tones, tones[:span], tones[-span:]))
-    return int((PROFILES @ (whole + END_WEIGHT * (not cells.recorded) * (first + last))).argmax())
+    return int((PROFILES @ (whole + END_WEIGHT * (first + last))).argmax())
 
 
 def section_keys(cells: Cells, *levels: Ints) -> list[tuple[str, ...]]:

@@ -13,7 +13,7 @@ from suppmapp.timeline import LONGEST_ENDING
 # A section of a sonata movement lasts about this share of it. Other music goes by periods.
 SONATA_SHARE, PERIOD_BARS, LONGEST_USUAL = 1 / 12, 9, 24
 # A phrase lasts about so long, and needs this much less evidence than a section.
-PHRASE_BARS, PHRASE_GAIN = 5, 0.6
+PHRASE_BARS, PHRASE_GAIN = 5, 1.4
 # What each cut gains in log-odds, since analysts also count one that is a bar off.
 SECTION_GAIN = 1.3
 # A strain of so many bars goes by eights, and a cut elsewhere in it pays this much.
