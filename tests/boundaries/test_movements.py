@@ -76,7 +76,8 @@ def test_both_halves_of_mozarts_k545_are_cut_alike_twice(shared):
     form = find_form(piece)
     assert " ".join(form.top.labels) == "A A B A' B A'"
     assert first_bars(form.top, piece, "recapitulation") == [42]
-    assert (form.coarse.keys[0], form.coarse.keys[-1]) == ("C major", "C major")
+    keys = {piece.span(one.start, one.end).first_bar: one.key for one in form.coarse.rows()}
+    assert [keys[bar] for bar in (1, 22, 42, max(keys))] == [f"{one} major" for one in "CGFC"]
 
 
 def test_the_keys_of_an_exposition_with_chromatic_neighbour_notes(shared):

@@ -4,7 +4,6 @@ import numpy as np
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.boundaries.form.cells import Cells, unit
-from suppmapp.boundaries.form.similarity import window_means
 
 # How much each degree of the scale is used: Sapp's (2011) simple weights.
 _MAJOR = [2, 0, 1, 0, 1, 1, 0, 2, 0, 1, 0, 1]
@@ -23,10 +22,10 @@ NAMES = np.array(
         for tonic in tonics.split()
     ]
 )
-# What the bass, and a section's first bar, add to its harmony.
-BASS_WEIGHT, OPENING_WEIGHT = 0.3, 0.15
-# What the key of the whole piece gains. A recording tells less of a passing key.
-HOME_GAIN, RECORDED_HOME_GAIN = 0.1, 0.4
+BASS_WEIGHT = 0.3
+# What the key of the whole piece gains in a section, in the first and the last, and in a recording,
+# which tells less of a passing key.
+HOME_GAIN, OUTER_HOME_GAIN, RECORDED_HOME_GAIN = 0.05, 0.2, 0.4
 # What the first and last bars each add to the whole.
 END_BARS, END_WEIGHT = 4, 0.5
 # Below this correlation with every profile, a section has no key.
@@ -52,10 +51,11 @@ def section_keys(cells: Cells, *levels: Ints) -> list[tuple[str, ...]]:
     if not cells.tonal:
         return [("",) * len(cuts) for cuts in levels]
     tones, keys = key_tones(cells), []
-    context = OPENING_WEIGHT * unit(window_means(tones, cells.bar)[1]) @ PROFILES.T
-    context[:, home_key(cells, tones)] += RECORDED_HOME_GAIN if cells.recorded else HOME_GAIN
+    home = home_key(cells, tones)
     for cuts in levels:
         fits = unit(np.add.reduceat(tones, cuts)) @ PROFILES.T
-        best, clear = (fits + context[cuts]).argmax(axis=1), fits.max(axis=1) >= LEAST_FIT
-        keys.append(tuple(np.where(clear, NAMES[best], "").tolist()))
+        clear, gains = fits.max(axis=1) >= LEAST_FIT, np.full(len(cuts), HOME_GAIN)
+        gains[[0, -1]] = OUTER_HOME_GAIN
+        fits[:, home] += RECORDED_HOME_GAIN if cells.recorded else gains
+        keys.append(tuple(np.where(clear, NAMES[fits.argmax(axis=1)], "").tolist()))
     return keys
