@@ -64,6 +64,6 @@ def _at_their_limits() -> Iterator[tuple[str, partial[object]]]:
     ):
         options = suppmapp.DiagramDistanceOptions(**changes)
         distance = partial(suppmapp.diagram_distance, kind="snl", options=options)
-        a, b = (rng.permutation(diagram(points // 30))[:points] for _ in range(2))
+        a, b = (rng.permutation(diagram(points // 15))[:points] for _ in range(2))
         distance(a[:9], b[:9])
         yield f"{name}: {len(a):,} and {len(b):,} points", partial(distance, a, b)

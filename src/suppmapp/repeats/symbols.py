@@ -5,7 +5,7 @@ Plain loops stand in for NumPy's functions, which take Numba seconds each to com
 
 import numpy as np
 
-from suppmapp.arrays import Bools, Ints, as_int64
+from suppmapp.arrays import Bools, Ints, as_int64, as_uint64
 from suppmapp.jit import jit
 
 # Retired pairs are taken in growing batches, until the groups at stake are seen to overlap.
@@ -224,7 +224,7 @@ def repeated_strings(edges: Ints, symbols: Ints, limit: int) -> Ints:
     repeats: list[tuple[np.int32, np.int32, np.int32]] = []
     # Each entry is a slice of `places` at which the same string of `size` symbols begins.
     pending = [(0, count, 0)]
-    while len(pending) and len(repeats) <= limit:
+    while count and len(pending) and len(repeats) <= limit:
         low, high, size = pending.pop()
         earliest, final = edges[places[low]] if size else 0, edges[places[high - 1]] if size else 0
         length = edges[places[low] + size] - earliest if size else 0
@@ -240,15 +240,26 @@ def repeated_strings(edges: Ints, symbols: Ints, limit: int) -> Ints:
             leader, previous = start if leader < 0 else leader, start
             repeats.append((np.int32(start), np.int32(length), np.int32(leader)))
 
+        if size and final - earliest < length:
+            continue  # All overlap, and so will those of any longer string.
+        # In a drone or a loop, nearly always all that do not end here go on alike.
+        high -= places[high - 1] + size == count
+        ahead, others = symbols[size:], 0
+        for index in range(as_uint64(low), as_uint64(high)):
+            others += ahead[as_uint64(places[index])] != ahead[as_uint64(places[low])]
+        if not others:
+            if high - low > 1:
+                pending.append((low, high, size + 1))
+            continue
+
         # Split the slice by the next symbol, through linked lists that keep time order.
         for index in range(high - 1, low - 1, -1):
-            if places[index] + size < count:
-                symbol = symbols[places[index] + size]
-                following[index], latest[symbol] = latest[symbol], index
+            symbol = ahead[places[index]]
+            following[index], latest[symbol] = latest[symbol], index
         filled = low
         for index in range(low, high):
-            if places[index] + size < count and latest[symbols[places[index] + size]] == index:
-                latest[symbols[places[index] + size]] = -1
+            if latest[ahead[places[index]]] == index:
+                latest[ahead[places[index]]] = -1
                 begin, member = filled, index
                 while member >= 0:
                     regrouped[filled], member = places[member], following[member]

@@ -26,7 +26,7 @@ MAX_STEPS = 75_000
 # As many rows as the shingle and the largest scale have steps are in memory at once.
 MAX_CELLS_HELD = 150_000_000
 
-_BLOCK = 128
+_BLOCK = 32  # rows of products at once; more would not fit the cache
 _ROUNDING = 1e-5
 
 
