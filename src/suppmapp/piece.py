@@ -15,7 +15,7 @@ from suppmapp.timeline import Timeline
 
 MAX_STEPS = 50_000
 # Features times steps squared, where every step is compared with every other.
-MAX_PRODUCTS = 96 * MAX_STEPS**2
+MAX_PRODUCTS = 48 * MAX_STEPS**2
 # The levels of a form and what each holds, from the largest to the smallest.
 LEVELS = {"top": "parts", "coarse": "sections", "fine": "phrases"}
 

@@ -101,8 +101,8 @@ def test_sdm_equals_cosine_distances_of_built_shingles(dimensions, steps, shingl
 
 
 def test_too_many_features_for_the_length_are_refused_at_once():
-    with pytest.raises(LimitError, match="the limit at this length is 96"):
-        self_dissimilarity(np.zeros((97, 50_000)))
+    with pytest.raises(LimitError, match="the limit at this length is 48"):
+        self_dissimilarity(np.zeros((49, 50_000)))
 
 
 @pytest.mark.parametrize("chroma", [np.zeros((12, 40)), np.ones((12, 4)), np.zeros((12, 0))])

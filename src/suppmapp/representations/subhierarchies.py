@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from suppmapp.repeats.hierarchy import Hierarchy
 
 MAX_REPEATS = 50_000
-MAX_INNER_REPEATS = 50_000_000
+MAX_INNER_REPEATS = 15_000_000
 
 
 class _Rows(NamedTuple):
