@@ -54,6 +54,8 @@ def run(collections: Path, scratch: Path) -> None:
         partial(command, folder, "snakemake", *words) for words in ((TARGET, *CONFIG), ["paper"])
     )
     costs = {"An empty Snakefile": empty, "The sweep": median(partial(_cold, folder, sweep))}
+    one_core = partial(sweep, "--cores", 1)
+    costs["The sweep, one core"] = median(partial(_cold, folder, one_core))
     costs["The sweep, nothing to do"] = median(sweep)
     costs["The sweep, one score edited"] = _edited(folder, sweep)
     shutil.copyfile(collections / "mazurkas" / EDITED, folder / "data/mazurkas" / EDITED)
@@ -62,9 +64,8 @@ def run(collections: Path, scratch: Path) -> None:
     costs["snakemake paper, one score edited"] = _edited(folder, paper)
     rows = [(name, *cost, cost.cpu / empty.cpu) for name, cost in costs.items()]
     show("The paper", ("Run", "CPU s", "Wall s", "MB", "Empty Snakefiles"), rows)
-    print(
-        f"\nThe sweep takes 1/{(theirs + reading) / costs['The sweep'].cpu:.0f} of its peers' time."
-    )
+    ratios = [(theirs + reading) / costs[name].cpu for name in ("The sweep", "The sweep, one core")]
+    print("\nThe sweep takes 1/{:.0f} of its peers' time, or 1/{:.0f} on one core.".format(*ratios))
 
 
 def _cold(folder: Path, snakemake: partial[Cost]) -> Cost:
