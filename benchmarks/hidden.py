@@ -80,8 +80,8 @@ def covers(archive: Archive, songs: Sequence[Piece], works: Ints) -> None:
         alike: Floats = archive.index.likeness(
             archive.index, np.array([own]), places, np.array([2.5])
         )[0]
-        listed = np.unique([*truth, *greatest(alike, RIVALS), *(at for at, _ in hits)])
-        bound = archive.hits(query, listed, listed[:0], len(listed))
+        listed = np.array([*greatest(alike, RIVALS), *truth, *(at for at, _ in hits)])
+        bound = archive.hits(query, [listed], len(listed))
         marks.append([precision(one, truth, own) for one in (hits, bound)])
     ours, most = np.mean(marks, axis=0)
     print(f"Covers: MAP {ours:.3f}, at most {most:.3f} with every piece; {seconds:.2f} s each")

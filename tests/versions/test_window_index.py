@@ -101,7 +101,7 @@ def test_updated_candidates_are_the_likest_of_all(states):
         for at in held:
             others = np.array([one for one in held if one != at], int)
             (alike,) = index.likeness(index, np.array([at]), others, np.array([candidates.LEAST]))
-            best = np.argsort(-alike, kind="stable")[:3]
+            best = np.argsort(-alike, kind="stable")[:2]
             assert found.neighbours[at, : len(best)].tolist() == others[best].tolist()
             assert found.likeness[at, : len(best)].tolist() == alike[best].tolist()
 

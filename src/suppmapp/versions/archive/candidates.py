@@ -16,7 +16,7 @@ from suppmapp.versions.pairs import names_of, places_in
 LEAST, LEAST_AT, BY_DOUBLING = 1.5, 256, 0.45
 # Recordings of one song can be far apart, and a clip is a small share of its whole. So both are
 # aligned from this much less. Recordings, which are slow to read anyway, also get more candidates.
-FAINTER, MORE_CANDIDATES = 1.5, 3
+FAINTER, MORE_CANDIDATES = 1.2, 2
 _LIKENESSES_AT_ONCE = 8_000_000
 
 

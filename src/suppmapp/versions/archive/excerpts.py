@@ -23,7 +23,7 @@ from suppmapp.versions.alignment.paths import (
 # The steps of the whole that one step of the part may take. Paths bend enough to bridge the gaps.
 # Between recordings that is the tempo alone; otherwise a step may be a beat here and a frame there.
 RECORDED_PACES = 0.71, 0.84, 1.0, 1.19, 1.41
-PACES = 0.25, 0.35, 0.5, 0.71, 1.0, 1.41, 2.0, 2.8
+PACES = 0.18, 0.25, 0.35, 0.5, 0.71, 1.0, 1.41, 2.0, 2.8
 # The notes of a long part are at most this much denser or sparser than those of the whole.
 DENSITY = 2.9
 SHORTEST_WHOLE = 0.8  # times the part, at the same tempo

@@ -6,6 +6,7 @@ that stand out in some key are aligned roughly in that key. The caller aligns th
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from suppmapp.arrays import Bools, Floats, Ints
 from suppmapp.batch import Stored
 from suppmapp.versions.alignment.features import Prepared
+from suppmapp.versions.alignment.lines import PITCH_CLASSES
 from suppmapp.versions.archive import scan
 from suppmapp.versions.archive.windows import View, Window, slot_count, view_of, windows
 
@@ -31,12 +33,14 @@ CHANCES: dict[View, Chance] = {
     "tune": Chance(0.07, 4.2),
 }
 # What the rough alignment pays for a slot and for a bend, in standard deviations.
-CELL, BEND = 0.95, 1.4
+CELL, BEND = 1.1, 0.95
 # Its gain grows by this share for each standard deviation of the summaries' cosine. Windows that
 # are not aligned are taken to gain 1, which is less than chance does.
 SUMMARY_WEIGHT = 0.3
-# A clip's other tempos are less likely. They must stand out this much more, and get fewer tries.
+# A clip's other tempos are less likely. They must stand out this much more, or get fewer tries.
 OTHER_TEMPO, FEWER_TRIES = 1.0, 8
+# The slots that a window may spend, which is 1,200 tries for a song. Starting a try costs some too.
+EFFORT, SLOTS_TO_START = 400_000, 96
 _ASKED_AT_ONCE = 256
 
 
@@ -131,8 +135,7 @@ class WindowIndex:
         asked: "WindowIndex",
         rows: Ints,
         columns: Ints,
-        least: Floats,
-        most: int | None = None,
+        least: Floats | None = None,
     ) -> Floats:
         """Return (rows, columns): how like some pieces of `asked` are to some of these, from 0.
 
@@ -140,8 +143,8 @@ class WindowIndex:
             asked: The same index, or that of some queries.
             rows: Rising places in `asked`.
             columns: Rising places here.
-            least: For each row, the standard deviations from which windows are aligned.
-            most: How often a window is aligned at most. Without, no pair affects another.
+            least: For each row, the standard deviations from which windows are aligned. No pair
+                then affects another. By default, each window's likeliest are, for a fixed effort.
         """
         found = np.zeros((len(rows), len(columns)), np.float32)
         for view, ours, theirs in self._meetings(asked, rows, columns):
@@ -152,7 +155,8 @@ class WindowIndex:
                 continue
             own = np.searchsorted(rows, a.owners[askers])
             pieces, firsts = np.unique(np.searchsorted(columns, b.owners[held]), return_index=True)
-            for block, lines in _compare(a, askers, b, held, CHANCES[view], least[own], most):
+            enough = None if least is None else least[own]
+            for block, lines in _compare(a, askers, b, held, CHANCES[view], enough):
                 best = _best_of_runs(lines, firsts)
                 for row, line in zip(own[block].tolist(), best, strict=True):
                     found[row, pieces] = np.maximum(found[row].take(pieces), line)
@@ -170,30 +174,38 @@ class WindowIndex:
 
 
 def _compare(
-    a: Shelf, askers: Ints, b: Shelf, held: Ints, chance: Chance, least: Floats, most: int | None
+    a: Shelf, askers: Ints, b: Shelf, held: Ints, chance: Chance, least: Floats | None
 ) -> Iterator[tuple[slice, Floats]]:
     """Yield some of the asking windows, and their likeness to the held ones."""
+    is_other = ~a.is_held[askers]
+    if least is None:
+        most = EFFORT // (np.diff(a.starts)[askers] + SLOTS_TO_START) // FEWER_TRIES**is_other
+        # Chance alone passes this three times as often as needed.
+        shares = (3 * most / (PITCH_CLASSES * len(held))).clip(max=0.5)
+        least = -np.array([*map(NormalDist().inv_cdf, shares.tolist())])
+    else:
+        most, least = (
+            np.full(len(askers), PITCH_CLASSES * len(held)),
+            least + OTHER_TEMPO * is_other,
+        )
     costs = round(CELL * chance.product), round(BEND * chance.product)
     lucks, weight = b.lucks[held] * chance.product, np.float32(SUMMARY_WEIGHT / chance.cosine)
     for first in range(0, len(askers), _ASKED_AT_ONCE):
         block = slice(first, first + _ASKED_AT_ONCE)
-        enough = ((least[block] + OTHER_TEMPO * ~a.is_held[askers[block]]) * chance.cosine).astype(
-            np.float32
-        )
+        enough = (least[block] * chance.cosine).astype(np.float32)
         best, tries, cosines = scan.by_summaries(
             a.summaries[askers[block]], b.summaries, held, enough
         )
         lines = 1 + weight * best
         rows, starts = np.unique(tries[:, 0], return_index=True)
         for row, own in zip(rows, np.split(np.arange(len(tries)), starts[1:]), strict=False):
-            asker, chosen = askers[first + row], own
-            if most is not None:
-                count = most if a.is_held[asker] else most // FEWER_TRIES
-                chosen = own[np.argsort(-cosines[own], kind="stable")[:count]]
-            _, places, keys = tries[chosen].T.astype(np.int64)
-            gains = scan.rough_gains(
-                a.codes_at(asker), b.codes, b.starts, held[places], keys.copy(), *costs
+            asker, chosen = (
+                askers[first + row],
+                own[np.argsort(-cosines[own], kind="stable")[: most[first + row]]],
             )
+            codes = a.codes_at(asker)
+            _, places, keys = tries[chosen].T.astype(np.int64)
+            gains = scan.rough_gains(codes, b.codes, b.starts, held[places], keys.copy(), *costs)
             alike = gains / (a.lucks[asker] * lucks[places]) * (1 + weight * cosines[chosen])
             np.maximum.at(lines[row], places, alike.astype(np.float32))
         yield block, lines

@@ -21,13 +21,12 @@ from suppmapp.versions.archive.containment import PLACED, medleys
 from suppmapp.versions.archive.index import WindowIndex
 from suppmapp.versions.archive.relations import Overlap, Relation
 from suppmapp.versions.archive.shortlist import LONGER, SHORT_SLOTS
-from suppmapp.versions.archive.windows import slot_count
+from suppmapp.versions.archive.windows import CLIP_SLOTS, slot_count
 
 # An archive of up to this many pieces is searched piece by piece.
 SMALL = 300
-# In a larger one, each window of a query is aligned roughly with this many at most, of those whose
-# summaries agree with it by this many standard deviations.
-TRIES, LEAST = 3000, 1.5
+# In a larger one, a query for which nothing is confirmed gets this multiple of the candidates.
+DEEPER = 2.5
 _QUERIES_AT_ONCE = 16
 # A piece that is so much longer can be a version only if the other lies in it.
 FAR_LONGER = 3
@@ -68,22 +67,29 @@ class Archive:
         for first in range(0, len(pieces), _QUERIES_AT_ONCE):
             batch = pieces[first : first + _QUERIES_AT_ONCE]
             queries = [prepare(piece) for piece in batch]
-            for query, lists in zip(queries, self._candidates(batch, queries), strict=True):
-                found.append(self.hits(query, *lists, count))
+            for query, rounds in zip(queries, self._candidates(batch, queries), strict=True):
+                found.append(self.hits(query, rounds, count))
         return found
 
-    def hits(self, query: Prepared, listed: Ints, likely: Ints, count: int) -> list[Hit]:
-        """Align a query with the `listed` pieces, and also seek a part in the `likely` of them."""
+    def hits(self, query: Prepared, rounds: Sequence[Ints], count: int) -> list[Hit]:
+        """Compare a query with each round of pieces, likeliest first, until one is confirmed."""
         limit, among = self.options.max_distance, len(self.index.kinds)
-        prepared = cache(self.prepared)
-        compared = [
-            _compared(query, prepared(place), place in likely, limit, among)
-            for place in listed.tolist()
-        ]
-        if not compared:
-            return []
-        rows = np.array([relations.as_row(*one) for one in compared])
-        said, distances = relations.verdicts(rows, limit, among=among)
+        prepared, is_short = cache(self.prepared), slot_count(query) <= SHORT_SLOTS
+        compared: dict[int, tuple[float, Overlap | None]] = {}
+        for places in rounds:
+            for place in places.tolist():
+                if place not in compared:
+                    is_likely = (
+                        is_short or among <= SMALL or len(compared) < self.options.window_candidates
+                    )
+                    compared[place] = _compared(query, prepared(place), is_likely, limit, among)
+            if not compared:
+                return []
+            listed = np.array(sorted(compared))
+            rows = np.array([relations.as_row(*compared[place]) for place in listed.tolist()])
+            said, distances = relations.verdicts(rows, limit, among=among)
+            if (said != relations.NONE).any():
+                break
 
         @cache
         def related(one: int, other: int) -> bool:
@@ -103,32 +109,30 @@ class Archive:
             place, answer = int(listed[at]), (relations.VERDICTS[said[at]], float(distances[at]))
             found.append(
                 Hit(
-                    place, relations.with_passages(query, prepared(place), compared[at][1], *answer)
+                    place,
+                    relations.with_passages(query, prepared(place), compared[place][1], *answer),
                 )
             )
         return found
 
     def _candidates(
         self, pieces: Sequence[PieceLike], queries: list[Prepared]
-    ) -> Iterator[tuple[Ints, Ints]]:
-        """Yield for each query the `listed` and the `likely` pieces."""
-        places, rows = np.arange(len(self.index.kinds)), np.arange(len(queries))
-        if len(places) <= SMALL:
-            yield from [(places[self.index.kinds != ""],) * 2] * len(queries)
+    ) -> Iterator[list[Ints]]:
+        kinds = self.index.kinds
+        if len(kinds) <= SMALL:
+            yield from [[np.flatnonzero(kinds != "")]] * len(queries)
             return
         asked = WindowIndex.of_pieces(len(queries), queries.__getitem__)
-        likeness = self.index.likeness(asked, rows, places, np.full(len(rows), LEAST), TRIES)
+        likeness = self.index.likeness(asked, np.arange(len(queries)), np.arange(len(kinds)))
         apart = harmony_distances(np.array([harmony(piece) for piece in pieces]), self.harmonies)
+        count = MORE_CANDIDATES * self.options.window_candidates
         for query, alike, distances in zip(queries, likeness, apart, strict=True):
-            by_windows = greatest(alike, MORE_CANDIDATES * self.options.window_candidates)
+            by_windows = greatest(alike, round(DEEPER * count))
             by_harmony = greatest(1 - distances, max(self.options.harmony_candidates, 1))
-            # Harmony helps where steps differ in length, which those of two recordings do not.
-            by_harmony = by_harmony[
-                (self.index.kinds[by_harmony] != "recording") | (query.kind != "recording")
-            ]
-            is_short = slot_count(query) <= SHORT_SLOTS
-            likely = by_windows if is_short else by_windows[: self.options.window_candidates]
-            yield np.union1d(by_windows, by_harmony), likely
+            # Harmony finds a whole piece whose steps are of quite another length.
+            may_differ = (kinds[by_harmony] != "recording") | (query.kind != "recording")
+            by_harmony = by_harmony[may_differ & (slot_count(query) > CLIP_SLOTS)]
+            yield [np.append(by_windows[:count], by_harmony), by_windows[count:]]
 
 
 def _compared(
