@@ -24,7 +24,7 @@ from suppmapp.versions.alignment.paths import (
 # Between recordings that is the tempo alone; otherwise a step may be a beat here and a frame there.
 RECORDED_PACES = 0.71, 0.84, 1.0, 1.19, 1.41
 PACES = 0.18, 0.25, 0.35, 0.5, 0.71, 1.0, 1.41, 2.0, 2.8
-# The notes of a long part are at most this much denser or sparser than those of the whole.
+# At the right tempo, a part's notes are at most this much denser or sparser than the whole's.
 DENSITY = 2.9
 SHORTEST_WHOLE = 0.8  # times the part, at the same tempo
 # The part has a row for each step, within these limits. The search has a sixth as many.
@@ -134,10 +134,13 @@ def locate(part: Prepared, whole: Prepared) -> Location | None:
 def _lengths(part: Prepared, whole: Prepared) -> list[float]:
     """Return how many times as long as the part the whole may be, at the same tempo."""
     paces = RECORDED_PACES if {part.kind, whole.kind} <= {"recording", "solo"} else PACES
-    lengths = [whole.steps / part.steps / pace for pace in paces]
-    if part.contour is not None and whole.contour is not None and part.steps > ROWS[-1] / 2:
+    as_copy = whole.steps / part.steps
+    lengths = [as_copy / pace for pace in paces]
+    if part.contour is not None and whole.contour is not None:
         natural = whole.pulses / max(part.pulses, 1)
-        lengths = [one for one in lengths if natural / DENSITY < one < natural * DENSITY]
+        # A tune lacks the accompaniment's notes, and a copied passage may be any of the whole's.
+        least = 0 if part.kind == "tune" != whole.kind else natural / DENSITY
+        lengths = [one for one in lengths if least < one < natural * DENSITY or one == as_copy]
     return [one for one in lengths if one >= SHORTEST_WHOLE]
 
 
