@@ -249,11 +249,12 @@ def main() -> None:
     parser.add_argument("collections", type=Path)
     parser.add_argument("--covers", type=Path)
     parser.add_argument("--parts", nargs="*", choices=parts, default=list(parts))
+    parser.add_argument("--seed", type=int, default=7, help="Another gives other cuts.")
     arguments = parser.parse_args()
     for name in arguments.parts:
-        parts[name](arguments.collections, np.random.default_rng(7))
+        parts[name](arguments.collections, np.random.default_rng(arguments.seed))
     if arguments.covers:
-        covers(arguments.covers, np.random.default_rng(7))
+        covers(arguments.covers, np.random.default_rng(arguments.seed))
 
 
 if __name__ == "__main__":

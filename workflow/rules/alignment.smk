@@ -11,7 +11,6 @@ rule rank_alignment:
         writes("results/{collection}/distances/alignment.npz"),
     log:
         ".suppmapp/logs/rank_alignment/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -31,7 +30,6 @@ rule alignments:
         writes("results/{collection}/alignments/{part}.npz"),
     log:
         ".suppmapp/logs/alignments/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -51,7 +49,6 @@ rule shortlist:
         writes("results/{collection}/index/shortlist.npz"),
     log:
         ".suppmapp/logs/shortlist/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -107,7 +104,6 @@ rule index_harmony:
         writes("results/{collection}/index/harmony.npz"),
     log:
         ".suppmapp/logs/index_harmony/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -142,7 +138,6 @@ rule index_fingerprints:
         writes("results/{collection}/index/fingerprints.npz"),
     log:
         ".suppmapp/logs/index_fingerprints/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -161,7 +156,6 @@ rule rank_structure:
         writes("results/{collection}/distances/structure.npz"),
     log:
         ".suppmapp/logs/rank_structure/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:

@@ -10,7 +10,6 @@ rule index_windows:
         writes("results/{collection}/index/windows.npz"),
     log:
         ".suppmapp/logs/index_windows/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -27,7 +26,6 @@ rule candidates:
         writes("results/{collection}/candidates/{part}.npz"),
     log:
         ".suppmapp/logs/candidates/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:
@@ -47,7 +45,6 @@ rule passages:
         writes("results/{collection}/passages/{part}.npz"),
     log:
         ".suppmapp/logs/passages/{job}.log",
-    priority: 2
     resources:
         **COMPARISON,
     params:

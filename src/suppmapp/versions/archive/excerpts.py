@@ -139,8 +139,10 @@ def _lengths(part: Prepared, whole: Prepared) -> list[float]:
     if part.contour is not None and whole.contour is not None:
         natural = whole.pulses / max(part.pulses, 1)
         # A tune lacks the accompaniment's notes, and a copied passage may be any of the whole's.
-        least = 0 if part.kind == "tune" != whole.kind else natural / DENSITY
-        lengths = [one for one in lengths if least < one < natural * DENSITY or one == as_copy]
+        least, most = (
+            (0, sqrt(DENSITY)) if part.kind == "tune" != whole.kind else (1 / DENSITY, DENSITY)
+        )
+        lengths = [one for one in lengths if least < one / natural < most or one == as_copy]
     return [one for one in lengths if one >= SHORTEST_WHOLE]
 
 

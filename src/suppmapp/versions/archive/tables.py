@@ -1,15 +1,17 @@
 """The tables of versions, parts and time maps."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 from pandas import DataFrame
 
 from suppmapp.arrays import Floats, Ints
-from suppmapp.timeline import Timeline
-from suppmapp.versions.archive.rows import BASES, HIT_COLUMNS, PASSAGE_COLUMNS, by_pair
+from suppmapp.timeline import Span, Timeline
+from suppmapp.versions.archive.rows import BASES, HIT_COLUMNS, PASSAGE_COLUMNS, by_pair, confirmed
 from suppmapp.versions.archive.timemap import TimeMap
+from suppmapp.versions.pairs import places_in
 from suppmapp.versions.ranking import Ranking
 from suppmapp.versions.works import group_works
 
@@ -28,20 +30,34 @@ def relation_tables(
     labels, members = group_works(len(ids), pairs[~is_part]), np.unique(pairs[~is_part])
     groups = np.unique(labels[members], return_inverse=True)[1] + 1
     grouped = sorted(zip(groups.tolist(), (ids[member] for member in members), strict=True))
-    ranked, distances = ranking.pairs()
-    distances = distances[np.searchsorted(ranked @ code, np.sort(pairs, axis=1) @ code)]
-    rows = []
-    for (a, b), distance, (*edges, shift, basis) in zip(
-        pairs.tolist(), distances.tolist(), passages.astype(np.int64).tolist(), strict=True
-    ):
-        spans = *times[a].span(*edges[:2]), *times[b].span(*edges[2:])
-        rows.append((ids[a], ids[b], distance, shift, *spans, BASES[basis]))
-    table = DataFrame(rows, columns=PASSAGE_COLUMNS)
+    ranked, distances = confirmed(ranking, 1)
+    distances = distances[places_in(ranked @ code, np.sort(pairs, axis=1) @ code)]
+    found, names = passages.astype(np.int64).reshape(-1, 6), np.array(ids, object)
+    columns = (
+        *names[pairs.T],
+        distances.astype(float),
+        found[:, 4],
+        *_spans(times, pairs[:, 0], found[:, :2]),
+        *_spans(times, pairs[:, 1], found[:, 2:4]),
+        np.array(BASES, object)[found[:, 5]],
+    )
+    table = DataFrame(dict(zip(PASSAGE_COLUMNS, columns, strict=True)))
     return {
         "versions.csv": DataFrame(grouped, columns=["group", "piece"]),
         "passages.csv": table[~is_part],
         "contains.csv": table[is_part],
     }
+
+
+def _spans(times: Sequence[Timeline], pieces: Ints, edges: Ints) -> list[Any]:
+    """Return the columns of `Span` for (rows, 2) edges. Those of bare steps need no look."""
+    has_time = np.array([bool(one) and not (one.seconds is one.bars is None) for one in times])
+    rows = np.flatnonzero(has_time[pieces])
+    span = cache(lambda piece, start, end: times[piece].span(start, end)[2:])
+    columns = np.full((len(pieces), len(Span._fields) - 2), np.nan)
+    asked = np.column_stack([pieces, edges])[rows].tolist()
+    columns[rows] = np.array([span(*one) for one in asked], float).reshape(-1, columns.shape[1])
+    return [*edges.T, *columns.T]
 
 
 def time_map_files(
