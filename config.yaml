@@ -41,9 +41,9 @@ mapp:
 
 alignment:
   pairs: 40000 # all pairs are aligned up to this many (283 pieces); beyond, about this many
-  harmony_candidates: 20 # and at least this many for each piece
-  structure_candidates: 5
-  window_candidates: 10 # by short windows, which also find a part in its whole
+  window_candidates: 20 # and at least this many for each piece, by a rough alignment
+  harmony_candidates: 8
+  structure_candidates: 2
   max_distance: 0.78 # versions are at most this far apart; lower it for fewer false alarms
 
 # Methods se and snl.

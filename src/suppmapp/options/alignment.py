@@ -12,17 +12,17 @@ class AlignmentOptions:
     Attributes:
         harmony_candidates: How many of a piece's nearest by harmony are aligned with it, at least.
         structure_candidates: How many of its nearest by structure are.
-        window_candidates: How many of its nearest by short windows are.
+        window_candidates: How many of its nearest by the index of windows are.
         max_distance: Two pieces are versions up to this distance, between 0 and 1.
-        pairs: All pairs are aligned if there are at most this many. Otherwise the shortlists by
-            harmony grow until they hold about this many.
+        pairs: All pairs are aligned if there are at most this many. Otherwise the shortlists
+            grow until they hold about this many.
     """
 
-    harmony_candidates: int = 20
-    structure_candidates: int = 5
+    harmony_candidates: int = 8
+    structure_candidates: int = 2
     max_distance: float = 0.78
     pairs: int = 40_000
-    window_candidates: int = 10
+    window_candidates: int = 20
 
     def __post_init__(self) -> None:
         counts = (self.harmony_candidates, self.structure_candidates)

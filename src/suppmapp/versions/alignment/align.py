@@ -5,7 +5,7 @@ from math import sqrt
 
 import numpy as np
 
-from suppmapp.arrays import Ints
+from suppmapp.arrays import Floats, Ints
 from suppmapp.piece import PieceLike
 from suppmapp.versions.alignment.evidence import (
     STANDARDS,
@@ -93,21 +93,28 @@ def _passages(a: Prepared, b: Prepared) -> tuple[int, Ints]:
     cell = max(least, MIN_QUALITY * cosine)
     costs = Costs(cell, BEND, start=max(MIN_PASSAGE * (cosine - cell), 3.0))
     forth = _spans(best_cover(found.similarities, costs)[0])
-    back, _ = best_cover(np.ascontiguousarray(found.similarities.transpose(0, 2, 1)), costs)
     widths = np.repeat([a.steps / len(found.rows), b.steps / len(found.columns)], 2)
-    spans = np.rint(np.vstack([forth, _left_out(forth, back)]) * widths).astype(np.int64)
+    spans = np.rint(
+        np.vstack([forth, _left_out(forth, found.similarities, costs)]) * widths
+    ).astype(np.int64)
     return int(found.shifts[path[0, 1]]), spans[(spans[:, ::2] < spans[:, 1::2]).all(axis=1)]
 
 
 def _spans(path: Ints) -> Ints:
-    _, firsts, lengths = np.unique(path[:, 0], return_index=True, return_counts=True)
-    starts, ends = path[firsts, 2:], path[firsts + lengths - 1, 2:] + 1
+    firsts = np.flatnonzero(np.diff(path[:, 0], prepend=-1))
+    starts, ends = path[firsts, 2:], path[np.roll(firsts, -1) - 1, 2:] + 1
     return np.column_stack([starts[:, 0], ends[:, 0], starts[:, 1], ends[:, 1]])
 
 
-def _left_out(forth: Ints, back: Ints) -> Ints:
-    """Return the spans of b's own path, `back`, over the stretches of b that a's passages miss."""
-    missed = ~((forth[:, 2:3] <= back[:, 2]) & (back[:, 2] < forth[:, 3:])).any(axis=0)
+def _left_out(forth: Ints, similarities: Floats, costs: Costs) -> Ints:
+    """Return the spans of b's own path over the stretches of b that a's passages miss."""
+    is_free = np.ones(similarities.shape[2], bool)
+    for start, end in forth[:, 2:].tolist():
+        is_free[start:end] = False
+    if is_free.sum() < MIN_PASSAGE / 2:
+        return forth[:0]
+    back, _ = best_cover(np.ascontiguousarray(similarities.transpose(0, 2, 1)), costs)
+    missed = is_free[back[:, 2]]
     runs = back.copy()
     runs[:, 0] += (~missed).cumsum()
     spans = _spans(runs[missed])

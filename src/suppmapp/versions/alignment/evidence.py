@@ -46,17 +46,28 @@ FURTHER_PASSAGE = 0.9
 REPETITION = 0.35
 # A match starts to count as exact at this share of the greatest possible gain.
 NEARLY_EXACT = 0.45
+# A passage over this share of both pieces leaves no room for a part.
+WHOLE = 0.87
 _HARDEST_FIRST: tuple[Kind, ...] = "chords", "chroma", "recording", "solo", "notes", "tune"
+
+
+class Weighed(NamedTuple):
+    evidence: float
+    is_whole: bool = False  # Whether they are versions in one passage, from end to end of both.
 
 
 def evidence(a: Prepared, b: Prepared) -> float:
     """Return the evidence for a pair. It is the same to the last bit in either order."""
+    return weighed(a, b).evidence
+
+
+def weighed(a: Prepared, b: Prepared) -> Weighed:
     if a.digest and a.digest == b.digest:
-        return inf
+        return Weighed(inf)
     if not comparable(a, b):
-        return 0.0
+        return Weighed(0.0)
     a, b = sorted((a, b), key=order)
-    return weigh(a, b, match(a, b))
+    return _weigh(a, b, match(a, b))
 
 
 def order(piece: Prepared) -> tuple[float, str, bytes]:
@@ -80,7 +91,7 @@ def least_cosine(standard: Standard, found: Match) -> float:
     return max(standard.cell, standard.spreads * spread)
 
 
-def weigh(a: Prepared, b: Prepared, found: Match) -> float:
+def _weigh(a: Prepared, b: Prepared, found: Match) -> Weighed:
     """Return the evidence in a match that has a as its rows."""
     standard = STANDARDS[basis(a, b)]
     rows, columns = len(found.rows), len(found.columns)
@@ -95,7 +106,10 @@ def weigh(a: Prepared, b: Prepared, found: Match) -> float:
     novelty = np.sqrt(_novelty(a, path[:, 2], rows) * _novelty(b, path[:, 3], columns))
     share = gains.sum() / (min(rows, columns) * max(1 - cell, 0.1))
     exactness = np.interp(share, (NEARLY_EXACT, 1), (1, standard.exact))
-    return max(float(exactness * (gains * novelty**standard.thrift).sum() / needed), 0.0)
+    value = max(float(exactness * (gains * novelty**standard.thrift).sum() / needed), 0.0)
+    if value < 1 or path[-1, 0]:
+        return Weighed(value)
+    return Weighed(value, bool(min((path[-1, 2:] - path[0, 2:] + 1) / (rows, columns)) >= WHOLE))
 
 
 def _novelty(piece: Prepared, cells: Ints, count: int) -> Floats:

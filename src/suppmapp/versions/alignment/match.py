@@ -75,25 +75,29 @@ def match(
     is_chroma = a.harmony.shape[1] == PITCH_CLASSES
     lowered = lowerings(one.shape[1], is_chroma * len(set(voices) - {"contour"}))
 
-    def pooled(ratio: float, side: float) -> tuple[Floats, Floats]:
+    def counts(ratio: float, side: float) -> tuple[int, int]:
         rows = min(side / sqrt(ratio), len(one), len(other) / ratio)
-        return pool(one, max(round(rows), 1)), pool(other, max(round(rows * ratio), 1))
+        return max(round(rows), 1), max(round(rows * ratio), 1)
 
     def search(ratio: float, side: float) -> Floats:
-        rows, columns = pooled(ratio, side)
-        alike = rows @ columns.take(lowered, axis=1).reshape(-1, one.shape[1]).T
-        gains = best_passages(alike.reshape(len(rows), len(columns), -1), SEARCH)
-        return gains / (len(rows) * len(columns)) ** 0.25
+        rows, columns = counts(ratio, side)
+        in_keys = pool(other, columns).take(lowered, axis=1).reshape(-1, one.shape[1])
+        alike = (pool(one, rows) @ in_keys.T).reshape(rows, columns, -1)
+        return best_passages(alike, SEARCH) / (rows * columns) ** 0.25
 
     ratio, *others = ratios or _usual_ratios(a, b)
-    if others:
-        gains = [HANDICAP * search(other, TEMPO_CELLS).max() for other in others]
-        ratio = others[np.argmax(gains)] if max(gains) > search(ratio, TEMPO_CELLS).max() else ratio
+    best = search(ratio, TEMPO_CELLS).max() if others else 0
+    for rival in others:
+        # At some tempos, not even a perfect match could beat a close one.
+        fewer, more = sorted(counts(rival, TEMPO_CELLS))
+        perfect = HANDICAP * fewer * (1.02 - SEARCH.cell) / (fewer * more) ** 0.25
+        if perfect > best and (gain := HANDICAP * search(rival, TEMPO_CELLS).max()) > best:
+            ratio, best = rival, gain
     finer = FINER if "recording" in (a.kind, b.kind) else 1
     by_key = search(ratio, finer * KEY_CELLS)
     shifts = np.argsort(-by_key, kind="stable")[:KEYS]
     shifts = shifts[by_key[shifts] >= rival_key * by_key.max()]
-    rows, columns = pooled(ratio, cells or finer * MATCH_CELLS)
+    rows, columns = map(pool, (one, other), counts(ratio, cells or finer * MATCH_CELLS))
     return Match(rows, columns, shifts, rows @ np.ascontiguousarray(columns.T)[lowered[shifts]])
 
 

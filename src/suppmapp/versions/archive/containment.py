@@ -8,7 +8,7 @@ import numpy as np
 from suppmapp.arrays import Floats, Ints
 from suppmapp.options.alignment import AlignmentOptions
 from suppmapp.versions.alignment.collection import CHAINED, rank_collection
-from suppmapp.versions.alignment.evidence import evidence
+from suppmapp.versions.alignment.evidence import weighed
 from suppmapp.versions.alignment.features import Prepared
 from suppmapp.versions.archive import relations
 from suppmapp.versions.archive.excerpts import Location
@@ -23,8 +23,8 @@ PLACED = 0.6
 
 def examined(a: Prepared, b: Prepared, may_nest: bool) -> list[float]:
     """Return the pair's `relations.as_row`. Its overlap is sought only where that can matter."""
-    as_versions = evidence(a, b)
-    is_sought = may_nest or as_versions >= 1
+    as_versions, is_whole = weighed(a, b)
+    is_sought = (may_nest or as_versions >= 1) and not is_whole
     return relations.as_row(as_versions, relations.overlap(a, b) if is_sought else None)
 
 
@@ -39,7 +39,7 @@ def rank_with_parts(original: Ints, pairs: Ints, rows: Floats) -> tuple[Ranking,
     said, _ = relations.verdicts(rows, AlignmentOptions().max_distance, among=count)
     is_link = (said != NONE) | (rows[:, 0] >= 1)
     links = pairs[located[is_link]]
-    codes = set((links @ [count, 1]).tolist())
+    codes = {*(links @ [count, 1]).tolist(), *(pairs[values >= 1] @ [count, 1]).tolist()}
     wholes = np.full(len(located), -1)
     wholes[is_link] = medleys(
         links, rows[is_link], lambda *two: min(two) * count + max(two) in codes

@@ -16,7 +16,7 @@ from suppmapp.versions.alignment.evidence import evidence
 from suppmapp.versions.alignment.features import Prepared, prepare
 from suppmapp.versions.alignment.scale import to_distance
 from suppmapp.versions.archive import relations
-from suppmapp.versions.archive.candidates import MORE_CANDIDATES, greatest
+from suppmapp.versions.archive.candidates import greatest
 from suppmapp.versions.archive.containment import PLACED, medleys
 from suppmapp.versions.archive.index import WindowIndex
 from suppmapp.versions.archive.relations import Overlap, Relation
@@ -80,7 +80,9 @@ class Archive:
             for place in places.tolist():
                 if place not in compared:
                     is_likely = (
-                        is_short or among <= SMALL or len(compared) < self.options.window_candidates
+                        is_short
+                        or among <= SMALL
+                        or 2 * len(compared) < self.options.window_candidates
                     )
                     compared[place] = _compared(query, prepared(place), is_likely, limit, among)
             if not compared:
@@ -125,7 +127,7 @@ class Archive:
         asked = WindowIndex.of_pieces(len(queries), queries.__getitem__)
         likeness = self.index.likeness(asked, np.arange(len(queries)), np.arange(len(kinds)))
         apart = harmony_distances(np.array([harmony(piece) for piece in pieces]), self.harmonies)
-        count = MORE_CANDIDATES * self.options.window_candidates
+        count = self.options.window_candidates
         for query, alike, distances in zip(queries, likeness, apart, strict=True):
             by_windows = greatest(alike, round(DEEPER * count))
             by_harmony = greatest(1 - distances, max(self.options.harmony_candidates, 1))
