@@ -41,7 +41,6 @@ NOT_RUN_HERE = {
     "make bench": "takes many minutes, on other people's collections",
     "python -m benchmarks.archive": "the same",
     "python -m benchmarks.hidden": "the same",
-    "python -m benchmarks.speed": "the same",
     "python -m benchmarks.form": "the same",
     "python -m benchmarks.signatures": "the same",
     "python -m benchmarks.qmax_peer": "needs Essentia",

@@ -119,7 +119,7 @@ class Archive:
 
     def _candidates(
         self, pieces: Sequence[PieceLike], queries: list[Prepared]
-    ) -> Iterator[list[Ints]]:
+    ) -> Iterator[Sequence[Ints]]:
         kinds = self.index.kinds
         if len(kinds) <= SMALL:
             yield from [[np.flatnonzero(kinds != "")]] * len(queries)

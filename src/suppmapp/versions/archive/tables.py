@@ -51,7 +51,9 @@ def relation_tables(
 
 def _spans(times: Sequence[Timeline], pieces: Ints, edges: Ints) -> list[Any]:
     """Return the columns of `Span` for (rows, 2) edges. Those of bare steps need no look."""
-    has_time = np.array([bool(one) and not (one.seconds is one.bars is None) for one in times])
+    has_time = np.array(
+        [bool(one) and (one.seconds is not None or one.bars is not None) for one in times]
+    )
     rows = np.flatnonzero(has_time[pieces])
     span = cache(lambda piece, start, end: times[piece].span(start, end)[2:])
     columns = np.full((len(pieces), len(Span._fields) - 2), np.nan)
