@@ -8,7 +8,7 @@ from suppmapp.arrays import Floats, Ints
 from suppmapp.boundaries.form.similarity import Passages
 
 # For the best expected F-measure, a boundary must be worth about half of that measure.
-LEAST_WORTH = {True: 0.33, False: 0.42}  # on bars and on frames
+LEAST_WORTH = 0.33
 # A cut this many cells from a boundary, on bars and on frames, still has this share of its worth.
 NEAR = {True: (1, 0.4), False: (5, 0.6)}
 # What a section pays for being e times longer or shorter than usual.
@@ -43,7 +43,7 @@ def likely_cuts(chances: Floats, barred: bool, fixed: Sequence[int] | Ints = (0,
 
     for cell in fixed:
         pick(cell + margin)
-    while worths[best := int(worths.argmax())] >= LEAST_WORTH[barred]:
+    while worths[best := int(worths.argmax())] >= LEAST_WORTH:
         pick(best)
     return np.array(sorted(set(picked)))
 

@@ -31,14 +31,14 @@ def signs_of(marks: Ints, numbers: Ints) -> Ints:
     missing = np.diff(numbers, prepend=numbers[0]) - 1
     endings = ((marks & Mark.ENDING > 0) | (missing > 0)) & (marks & Mark.REPEAT_START == 0)
     for bar in np.flatnonzero(endings & (marks & Mark.REPEAT_END > 0)):
-        # After a repeat as long as an exposition, it leads on rather than closes.
-        near = np.delete(marks[: bar + LONGEST_ENDING], bar)[max(bar - LONGEST_STRAIN, 0) :]
-        if bar > LONGEST_STRAIN and not (near & REPEAT).any():
-            continue
         length = int(np.clip(missing[bar], 1, LONGEST_ENDING))
         lines = np.flatnonzero(
             marks[bar : bar + length + 3] & (Mark.REPEAT_START | Mark.DOUBLE_BAR)
         )
+        # After a repeat as long as an exposition, it leads on, unless a line closes it.
+        near = np.delete(marks[: bar + LONGEST_ENDING], bar)[max(bar - LONGEST_STRAIN, 0) :]
+        if bar > LONGEST_STRAIN and not (near & REPEAT).any() and not lines.any():
+            continue
         after = bar + (lines[lines > 0][0] if lines.any() else length)
         signs[bar] &= ~(Mark.REPEAT_END | Mark.DOUBLE_BAR | Mark.KEY)
         signs[after : after + 1] |= marks[bar] & ~Mark.ENDING

@@ -18,11 +18,12 @@ from suppmapp.piece import Mark
 
 # How alike, bar for bar, the harmony of a variation is to its theme's.
 VARIED_HARMONY = 0.3
+LIKELY_START = -1.5  # log-odds
 # A rondo has a recapitulation if this share of the music before it comes home.
 LEAST_HOMECOMING = 0.06
 # What a start gains in log-odds, since analysts also count a cut that is a bar off.
 PART_GAIN = 1.0
-LONGEST_CODA = 0.3  # of the movement
+LONGEST_CODA, LATEST_TRIO = 0.3, 0.8  # as shares of the movement
 
 
 class Part(NamedTuple):
@@ -46,13 +47,14 @@ def find_plan(movement: Movement) -> list[Part]:
 
 
 def _variations(movement: Movement) -> list[Part]:
-    """A theme, and three or more stretches of its length and harmony, each after a sign."""
+    """A theme, and three or more stretches of its length and harmony, two after a sign."""
     count, chords = len(movement), movement.cells.chords
     chords = unit(chords - chords.mean(axis=0))
-    starts = movement.marked(REPEAT | Mark.DOUBLE_BAR)
+    signed = movement.marked(REPEAT | Mark.DOUBLE_BAR)
+    starts = sorted({*signed, *np.flatnonzero(movement.evidence > LIKELY_START).tolist()})
     best: list[int] = []
     best_length, best_fit = 0, 0.0
-    for length in (start for start in starts if 8 <= start <= min(count // 4, 64)):
+    for length in (start for start in signed if 8 <= start <= min(count // 4, 64)):
         found: list[int] = []
         fit = 0.0
         for start in (start for start in starts if length <= start <= count - length):
@@ -65,7 +67,8 @@ def _variations(movement: Movement) -> list[Part]:
             for one in movement.returns
         )
         covers = (len(found) + 1) * length >= 0.6 * count
-        if len(found) - literal >= 3 and covers and fit > best_fit:
+        enough = len(found) - literal >= 3 and len({*found} & {*signed}) >= 2
+        if enough and covers and fit > best_fit:
             best, best_length, best_fit = found, length, fit
     if not best:
         return []
@@ -82,8 +85,11 @@ def _variations(movement: Movement) -> list[Part]:
 def _da_capo(movement: Movement) -> list[Part]:
     """A main part, and a middle part that is written after it and ends the score."""
     count = len(movement)
-    ends = movement.marked(Mark.JUMP, max(count // 4, 8), count - 7)
-    first = next(iter(ends or movement.changes), 0)
+    jumps = movement.marked(Mark.JUMP, max(count // 4, 8), count - 7)
+    # A later sign is no Fine, but sends the player back before a coda.
+    latest = LATEST_TRIO * count
+    ends = [bar for bar in jumps if bar <= latest]
+    first = next(iter(ends or [bar for bar in movement.changes if bar <= latest]), 0)
     trio = bool(first and movement.marked(REPEAT, 1, first) and movement.marked(REPEAT, first + 1))
     written_out = any(
         one.source < first <= one.start and one.strength >= SHORTEST_PART
@@ -91,7 +97,8 @@ def _da_capo(movement: Movement) -> list[Part]:
     )
     if not ends and (written_out or not trio):
         return []
-    return [Part(0), Part(first, "trio" * trio, "middle"), *(Part(end) for end in ends[1:])]
+    later = (Part(bar, "coda" * (bar > latest)) for bar in jumps if bar > first)
+    return [Part(0), Part(first, "trio" * trio, "middle"), *later]
 
 
 def _sonata_or_refrains(movement: Movement) -> list[Part]:

@@ -190,7 +190,10 @@ class Sonata:
     def turns(self) -> tuple[int, int]:
         """Return where the exposition closes and the recapitulation starts."""
         recapitulation = self.recapitulation().best()
-        return self.repeated or self.close(recapitulation).best(), recapitulation
+        # Now and then only the second half is repeated.
+        second = self.movement.marked(Mark.REPEAT_START, self.opening + 8, recapitulation)
+        close = self.repeated or next(iter(second), 0) or self.close(recapitulation).best()
+        return close, recapitulation
 
     def is_binary(self, recapitulation: int) -> bool:
         """Tell two like halves, as in Scarlatti, whose opening does not come back with the key."""
