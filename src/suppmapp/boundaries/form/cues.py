@@ -11,6 +11,7 @@ import numpy as np
 from suppmapp.arrays import Floats, Ints
 from suppmapp.boundaries.form.cells import PITCH_CLASSES, Cells, unit
 from suppmapp.boundaries.form.keys import PROFILES
+from suppmapp.boundaries.form.network import rectified
 from suppmapp.boundaries.form.similarity import (
     RAISED,
     SPANS,
@@ -44,21 +45,16 @@ class Cues(NamedTuple):
 
 def find_cues(cells: Cells, alike: Likeness) -> Cues:
     count, bar = len(cells), cells.bar
-    # Against a row of zeros, NumPy is thrice as fast as against a number.
-    zeros = np.zeros(len(alike.passages[1].means), np.float32)
     positive = {
-        bars: one._replace(means=np.maximum(one.means, zeros))
-        for bars, one in alike.passages.items()
+        bars: one._replace(means=rectified(one.means)) for bars, one in alike.passages.items()
     }
     sound = unit(cells.sound)
     around = positive[8].shifted(4 * bar) + positive[2].shifted(bar)
-    links = np.empty((4, count, count), np.float32)
-    links[0], links[1] = positive[4].ahead, positive[4].behind
-    np.multiply(around, (0.15 * sound) @ sound.T.copy() + 0.5, out=links[2])
-    for one in links[:3]:
-        one *= one
-        one *= one * one
-        one *= 1 / (one @ np.ones((count, 1), np.float32) + WEAK_LINK**6)
+    around *= (0.15 * sound) @ sound.T.copy() + 0.5
+    strong = positive[4]._replace(means=_sixth_power(positive[4].means))
+    links, ones = np.empty((4, count, count), np.float32), np.ones(count, np.float32)
+    for kind, one in enumerate((strong.ahead, strong.behind, _sixth_power(around))):
+        np.multiply(one, 1 / (one @ ones + WEAK_LINK**6)[:, None], out=links[kind])
     links[3] = _pulse(alike.in_key, bar)
     own = [
         *_surface_cues(cells),
@@ -70,6 +66,13 @@ def find_cues(cells: Cells, alike: Likeness) -> Cues:
         np.vecdot(links[0], alike.any_key) - np.vecdot(links[0], alike.in_key),
     ]
     return Cues(np.concatenate([one.reshape(count, -1) for one in own], 1, dtype=np.float32), links)
+
+
+def _sixth_power(values: Floats) -> Floats:
+    """`np.power` takes ten times as long."""
+    cubes = np.square(values)
+    cubes *= values
+    return np.square(cubes, out=cubes)
 
 
 def _pulse(cosines: Floats, bar: int) -> Floats:

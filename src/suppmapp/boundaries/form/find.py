@@ -6,7 +6,7 @@ It imports nothing heavier than NumPy, so that a command can print a form at onc
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -45,8 +45,8 @@ NAME_ODDS = {"chorus": 0.8, "outro": 2}
 SCORE_DOUBT = 4
 # The only recordings that were fitted as no songs are imitations, so real ones are doubted too.
 RECORDING_DOUBT = 2
-# From these log-odds on, a song needs no third function to be believed.
-SURE_SONG = 4
+# From these log-odds on, a song is believed even if none of its early music comes back.
+SURE_SONG = 5
 # Music of fewer bars, or whose bars vary less, is one section.
 FEWEST_BARS, LEAST_VARIANCE = 5, 0.005
 
@@ -165,7 +165,7 @@ def _levels(piece: Piece, cells: Cells, signs: Ints, written: bool) -> dict[str,
     fine = coarse if len(phrases) == len(cuts) else _Level(phrases, *compare(phrases))
     # A lead sheet is one chorus, and says nothing of what is sung to it.
     if heard.song > 0 and (cells.notated or not written):
-        coarse = coarse._replace(functions=_song_functions(cuts, heard))
+        coarse = coarse._replace(functions=_song_functions(coarse, heard))
     if not parts:
         return {"top": _grouped(coarse, cells, signs), "coarse": coarse, "fine": fine}
     cuts = around_repeats(np.array([part.start for part in parts]), signs)
@@ -182,13 +182,16 @@ def _has_contrast(cells: Cells) -> bool:
     )
 
 
-def _song_functions(cuts: Ints, heard: Hearing) -> tuple[str, ...]:
+def _song_functions(sections: _Level, heard: Hearing) -> tuple[str, ...]:
     """Music that only goes from one thing to another, as a binary dance does, gets no names."""
-    means = np.add.reduceat(heard.names, cuts) * [NAME_ODDS.get(name, 1) for name in FUNCTIONS]
+    places = sections.cuts / len(heard.names)
+    early, late = sections.kinds[places < 0.4].tolist(), sections.kinds[places > 0.5].tolist()
+    if heard.song < SURE_SONG and set(early).isdisjoint(late):
+        return ()
+    means = np.add.reduceat(heard.names, sections.cuts)
+    means *= [NAME_ODDS.get(name, 1) for name in FUNCTIONS]
     means /= means.sum(axis=1, keepdims=True)
-    functions = [FUNCTIONS[row.argmax()] * bool(row.max() >= LEAST_NAME_CHANCE) for row in means]
-    believed = heard.song >= SURE_SONG or len([*groupby(filter(None, functions))]) > 2
-    return tuple(functions) if believed else ()
+    return tuple(FUNCTIONS[row.argmax()] * bool(row.max() >= LEAST_NAME_CHANCE) for row in means)
 
 
 def _grouped(sections: _Level, cells: Cells, signs: Ints) -> _Level:

@@ -20,6 +20,11 @@ FUNCTIONS = ("intro", "verse", "chorus", "bridge", "instrumental", "outro")
 PHRASE, SECTION, NAMES, SONG = 0, 1, slice(2, 8), 8
 
 
+def rectified(values: Floats) -> Floats:
+    """Against a row of zeros, NumPy is thrice as fast as against a number."""
+    return np.maximum(values, np.zeros(values.shape[-1], values.dtype))
+
+
 def forward(
     weights: Mapping[str, Any],
     layers: tuple[int, ...],
@@ -28,7 +33,7 @@ def forward(
     *,
     arrays: Any = np,
     dropout: Callable[[Any], Any] = lambda values: values,
-    rectify: Callable[[Any], Any] = lambda values: np.maximum(values, np.zeros_like(values[0])),
+    rectify: Callable[[Any], Any] = rectified,
 ) -> Any:
     """Turn (..., cells, cues) into (..., cells, outputs). `arrays` is their module."""
     state = dropout((own - weights["mean"]) * weights["scale"]) @ weights["in"]
