@@ -44,7 +44,6 @@ from .representations.diagrams import SnlDiagram as SnlDiagram
 from .representations.diagrams import se_diagram as se_diagram
 from .representations.diagrams import snl_diagram as snl_diagram
 from .representations.fingerprint import fingerprint as fingerprint
-from .representations.fingerprint import fingerprint_distances as fingerprint_distances
 from .representations.mapp import mapp as mapp
 from .representations.profile import structure_profile as structure_profile
 from .representations.signature import Signature as Signature
@@ -66,6 +65,7 @@ from .versions.archive.relations import time_map as time_map
 from .versions.archive.search import Archive as Archive
 from .versions.archive.timemap import TimeMap as TimeMap
 from .versions.distances.diagrams import diagram_distance as diagram_distance
+from .versions.distances.fingerprints import fingerprint_distances as fingerprint_distances
 from .versions.distances.hierarchies import hierarchy_distance as hierarchy_distance
 from .versions.distances.hierarchies import subhierarchy_distance as subhierarchy_distance
 from .versions.distances.signatures import signature_distance as signature_distance

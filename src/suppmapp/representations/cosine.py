@@ -27,8 +27,7 @@ def unit_vectors(arrays: Sequence[Any]) -> Floats:
 def cosine_distances(a: Floats, b: Floats) -> Floats:
     """Return the (n, m) distances between two stacks from `unit_vectors`."""
     a, b = a.astype(float), b.astype(float)
-    squares = np.square(a).sum(axis=1)[:, None] + np.square(b).sum(axis=1)
-    return (squares - 2 * a @ b.T) / (2 * _SCALE**2)
+    return _from_products(a, b, a @ b.T)
 
 
 def histogram(piece: PieceLike) -> Floats:
@@ -40,7 +39,13 @@ def histogram(piece: PieceLike) -> Floats:
 
 def histogram_distances(a: Floats, b: Floats) -> Floats:
     """Return the (n, m) cosine distances between two stacks of histograms, each in its best key."""
-    best = cosine_distances(a, b)
+    a, b = a.astype(float), b.astype(float)
+    best = a @ b.T
     for shift in range(1, 12):
-        np.minimum(best, cosine_distances(a, np.roll(b, shift, axis=1)), out=best)
-    return best
+        np.maximum(best, a @ np.roll(b, shift, axis=1).T, out=best)
+    return _from_products(a, b, best)
+
+
+def _from_products(a: Floats, b: Floats, products: Floats) -> Floats:
+    squares = np.square(a).sum(axis=1)[:, None] + np.square(b).sum(axis=1)
+    return (squares - 2 * products) / (2 * _SCALE**2)

@@ -31,11 +31,8 @@ _SIZES_PER_VIEW = 2
 _VIEWS_PER_OCTAVE = 2
 _BLUR = np.exp(-0.5 * np.arange(-3, 4, dtype=np.float32) ** 2)
 
-# Playing every repeat doubles the length, which moves each patch on by two views, and a da capo
-# on top of that by three. That is rare and leaves few views to compare, so it counts for less.
-_SHIFT_WEIGHTS = {-3: 0.75, -2: 1.0, -1: 1.0, 0: 1.0, 1: 1.0, 2: 1.0, 3: 0.75}
 # The whole fingerprint has a norm below 2**12, so that float32 holds every sum of products exactly.
-_VIEW_NORM = int(4095 / VIEWS**0.5)
+VIEW_NORM = int(4095 / VIEWS**0.5)
 # Differences below this, in features of unit length, are rounding.
 _FLAT = 1e-6
 
@@ -63,25 +60,6 @@ def fingerprint(features: PieceLike) -> Ints:
     for view, counts in zip(views, hop_counts.reshape(VIEWS, -1), strict=True):
         view[:] = _sketch(np.hstack([_patches(_cells(totals, count)) for count in counts]))
     return views
-
-
-def fingerprint_distances(a: Ints, b: Ints) -> Floats:
-    """Return (n, m) float32 distances between (n, VIEWS, WIDTH) and (m, VIEWS, WIDTH) fingerprints.
-
-    A distance is the cosine distance of the views that overlap, at the best shift of one piece's
-    views against the other's. It is from 0 to 1, or infinite if either piece is empty.
-    """
-    rows, columns = (prints.reshape(-1, VIEWS * WIDTH).astype(np.float32) for prints in (a, b))
-    best = np.zeros((len(a), len(b)), np.float32)
-    for shift, weight in _SHIFT_WEIGHTS.items():
-        left, right = _overlap(rows, shift), _overlap(columns, -shift)
-        norms = np.sqrt(np.outer(np.vecdot(left, left), np.vecdot(right, right)))
-        np.maximum(best, left @ right.T / np.maximum(norms, 1) * weight, out=best)
-    return np.where(np.outer(rows.any(axis=1), columns.any(axis=1)), 1 - best, np.inf)
-
-
-def _overlap(prints: Floats, shift: int) -> Floats:
-    return prints[:, max(shift, 0) * WIDTH : (VIEWS + min(shift, 0)) * WIDTH]
 
 
 @jit()
@@ -145,7 +123,7 @@ def _sketch(patches: Floats) -> Ints:
     """Summarise a set by the middle of its extent along each of `WIDTH` fixed directions."""
     projections = patches.T @ _directions()
     middles = projections.max(axis=0) + projections.min(axis=0)
-    return (middles * _VIEW_NORM / max(np.linalg.norm(middles), _FLAT)).astype(np.int16)
+    return (middles * VIEW_NORM / max(np.linalg.norm(middles), _FLAT)).astype(np.int16)
 
 
 @cache

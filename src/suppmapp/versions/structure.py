@@ -13,11 +13,12 @@ import numpy as np
 from suppmapp.arrays import Floats, Ints
 from suppmapp.batch import Batch, Stored
 from suppmapp.piece import PieceLike, features_of
-from suppmapp.representations.fingerprint import fingerprint, fingerprint_distances
+from suppmapp.representations.fingerprint import fingerprint
 from suppmapp.versions.alignment.features import Prepared, prepare, resample
 from suppmapp.versions.alignment.lines import blurred
 from suppmapp.versions.alignment.paths import Costs, best_passages, next_cosine, pool
 from suppmapp.versions.collection import ranked
+from suppmapp.versions.distances.fingerprints import fingerprint_distances
 
 # A cell is a second of a recording. Each is described by its cosines with the cells this near.
 CELL_PULSES = 2
