@@ -65,7 +65,7 @@ def precision(hits: Sequence[Hit], truth: Ints, own: int = -1) -> float:
 def timed(archive: Archive, queries: Sequence[Piece]) -> tuple[list[list[Hit]], float]:
     archive.search(queries[:1])
     began = time.process_time()
-    found = archive.search(queries, count=20)
+    found = archive.search(queries)
     return found, (time.process_time() - began) / len(queries)
 
 

@@ -25,7 +25,8 @@ from suppmapp.versions.archive.windows import CLIP_SLOTS, slot_count
 
 # An archive of up to this many pieces is searched piece by piece.
 SMALL = 300
-# In a larger one, a query for which nothing is confirmed gets this multiple of the candidates.
+# In a larger one, a query first meets half of its candidates by windows. If that leaves it open,
+# it meets this multiple of them.
 DEEPER = 2.5
 _QUERIES_AT_ONCE = 16
 # A piece that is so much longer can be a version only if the other lies in it.
@@ -67,12 +68,12 @@ class Archive:
         for first in range(0, len(pieces), _QUERIES_AT_ONCE):
             batch = pieces[first : first + _QUERIES_AT_ONCE]
             queries = [prepare(piece) for piece in batch]
-            for query, rounds in zip(queries, self._candidates(batch, queries), strict=True):
+            for query, rounds in zip(queries, self._candidates(batch, queries, count), strict=True):
                 found.append(self.hits(query, rounds, count))
         return found
 
     def hits(self, query: Prepared, rounds: Sequence[Ints], count: int) -> list[Hit]:
-        """Compare a query with each round of pieces, likeliest first, until one is confirmed."""
+        """Compare a query with each round of pieces, likeliest first, until that settles it."""
         limit, among = self.options.max_distance, len(self.index.kinds)
         prepared, is_short = cache(self.prepared), slot_count(query) <= SHORT_SLOTS
         compared: dict[int, tuple[float, Overlap | None]] = {}
@@ -90,7 +91,8 @@ class Archive:
             listed = np.array(sorted(compared))
             rows = np.array([relations.as_row(*compared[place]) for place in listed.tolist()])
             said, distances = relations.verdicts(rows, limit, among=among)
-            if (said != relations.NONE).any():
+            # A copy says nothing of other versions, and where most are confirmed there may be more.
+            if 0 < ((said != relations.NONE) & (distances > 0)).sum() < len(said) / 2:
                 break
 
         @cache
@@ -118,7 +120,7 @@ class Archive:
         return found
 
     def _candidates(
-        self, pieces: Sequence[PieceLike], queries: list[Prepared]
+        self, pieces: Sequence[PieceLike], queries: list[Prepared], count: int
     ) -> Iterator[Sequence[Ints]]:
         kinds = self.index.kinds
         if len(kinds) <= SMALL:
@@ -127,14 +129,15 @@ class Archive:
         asked = WindowIndex.of_pieces(len(queries), queries.__getitem__)
         likeness = self.index.likeness(asked, np.arange(len(queries)), np.arange(len(kinds)))
         apart = harmony_distances(np.array([harmony(piece) for piece in pieces]), self.harmonies)
-        count = self.options.window_candidates
+        first = max(count, self.options.window_candidates // 2)
+        most = max(count, round(DEEPER * self.options.window_candidates))
         for query, alike, distances in zip(queries, likeness, apart, strict=True):
-            by_windows = greatest(alike, round(DEEPER * count))
+            by_windows = greatest(alike, most)
             by_harmony = greatest(1 - distances, max(self.options.harmony_candidates, 1))
             # Harmony finds a whole piece whose steps are of quite another length.
             may_differ = (kinds[by_harmony] != "recording") | (query.kind != "recording")
             by_harmony = by_harmony[may_differ & (slot_count(query) > CLIP_SLOTS)]
-            yield [np.append(by_windows[:count], by_harmony), by_windows[count:]]
+            yield [np.append(by_windows[:first], by_harmony), by_windows[first:]]
 
 
 def _compared(
