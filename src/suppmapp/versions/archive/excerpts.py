@@ -32,7 +32,8 @@ ROWS = range(40, 257)
 SEARCH_ROWS = 24
 SEARCH = Costs(cell=0.25, bend=0.15, start=0.0)
 TRIES = 2
-# A theme that returns in another key must fit this much better there.
+# A theme that returns in another key must fit this much better there. Eleven other keys also give
+# chance more tries, so they need this much more evidence, but for covers, which often change key.
 SAME_KEY = 1.15
 # In standard deviations of the two pieces' similarities, which makes one standard fit all music.
 CELL, BEND, FURTHER_PASSAGE = 0.6, 0.8, 30.0
@@ -116,7 +117,8 @@ def locate(part: Prepared, whole: Prepared) -> Location | None:
     along, across = path[:, 2], path[:, 3]
     first, last = int(across.min()), int(across.max()) + 1
     cosine = float(similarities[0, along, across].mean()) / UNIT
-    margin, by_row = STANDARDS[basis(part, whole)]
+    margin, by_row = STANDARDS[kind := basis(part, whole)]
+    margin *= SAME_KEY if shift and kind != "recording" else 1
     by_chance = _chance(part, rows, columns, columns[first:last], spread)
     closeness = min(gain * min(spread / USUAL_SPREAD, 1) / (by_row * rows.any(axis=1).sum()), 1)
     return Location(
