@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import suppmapp
 from suppmapp.batch import Batch
-from suppmapp.versions.archive import candidates, scan, windows
+from suppmapp.versions.archive import candidates, containment, relations, scan, search, windows
 from suppmapp.versions.archive.index import WindowIndex
 from suppmapp.versions.pairs import each_pair, gathered, names_of
 
@@ -120,3 +120,23 @@ def test_only_new_pairs_are_described_and_each_keeps_its_rows():
         parts = [each_pair(*facts, part=at, parts=4, earlier=one) for at, one in enumerate(parts)]
         assert len(described) == new
         assert gathered(parts)[1].tolist() == [row for at in range(10) for row in rows(at)]
+
+
+def test_a_search_goes_on_past_its_first_candidates_for_a_large_family(monkeypatch):
+    monkeypatch.setattr(search, "SMALL", 0)
+    noises = np.random.default_rng(0).random((13, 12, 160)) / 5
+    pieces = [*(music(0) + noise for noise in noises[1:]), *map(music, range(1, 30))]
+    options = suppmapp.AlignmentOptions(window_candidates=8, harmony_candidates=1)
+    archive = suppmapp.Archive.of(pieces, options)
+    (hits,) = archive.search([music(0) + noises[0]], count=3)
+    pairwise = [suppmapp.relate(music(0) + noises[0], one).distance for one in pieces[:12]]
+    assert [hit.piece for hit in hits] == np.argsort(pairwise)[:3].tolist()
+
+
+@pytest.mark.parametrize(("shared", "verdict"), [(200, "version"), (100, "none")])
+def test_a_collection_skips_the_search_for_a_part_only_where_that_changes_nothing(shared, verdict):
+    a, b = music(1, 204), np.hstack([music(1, 204)[:, -shared:], music(2, 204 - shared)])
+    row = containment.examined(suppmapp.prepare(a), suppmapp.prepare(b), may_nest=False)
+    assert np.isnan(row[-1]) == (verdict == "version")
+    said, _ = relations.verdicts(np.array([row]), 0.78)
+    assert relations.VERDICTS[said[0]] == suppmapp.relate(a, b).verdict == verdict
