@@ -27,7 +27,7 @@ from suppmapp.versions.archive.search import Hit
 SIZE = 15_000
 # Aligning a cover with every piece takes a minute. With its true versions and only some of the
 # others it can only rank better, so that gives an upper bound.
-RIVALS = 150
+RIVALS = 100
 
 
 def distractors(songs: Sequence[Piece], covers: Sequence[Piece], count: int) -> Iterator[Piece]:
