@@ -13,6 +13,7 @@ from suppmapp.versions.alignment.features import Kind, Prepared
 from suppmapp.versions.archive.relations import VERDICTS, Relation, Verdict, overlap, with_passages
 from suppmapp.versions.archive.search import Hit
 from suppmapp.versions.archive.timemap import map_passages
+from suppmapp.versions.pairs import places_in
 from suppmapp.versions.ranking import Ranking
 
 BASES: tuple[Kind, ...] = get_args(Kind)
@@ -46,13 +47,14 @@ def map_rows(a: Piece, b: Piece, passages: Floats) -> Floats:
 def related(ranking: Ranking, parts: Ints, limit: float) -> tuple[Ints, Bools]:
     """Return the confirmed (pairs, 2), with a whole before its part, and which are such."""
     pairs, code = confirmed(ranking, limit)[0], [len(ranking.neighbours), 1]
-    forth, back = (np.isin(one @ code, parts @ code) for one in (pairs, pairs[:, ::-1]))
+    forth, back = (places_in(parts @ code, one @ code) >= 0 for one in (pairs, pairs[:, ::-1]))
     return np.where(back[:, None], pairs[:, ::-1], pairs), forth | back
 
 
 def confirmed(ranking: Ranking, limit: float) -> tuple[Ints, Floats]:
     """Return the (pairs, 2) i < j up to a distance, and theirs. Each stands in both its lists."""
-    pieces, ranks = np.nonzero(ranking.distances <= limit)
+    is_near = ranking.distances <= limit
+    pieces, ranks = np.divmod(np.flatnonzero(is_near), max(is_near.shape[1], 1))
     pairs = np.column_stack([pieces, ranking.neighbours[pieces, ranks]])
     is_rising = pairs[:, 0] < pairs[:, 1]
     return pairs[is_rising], ranking.distances[pieces, ranks][is_rising]
