@@ -39,10 +39,11 @@ from suppmapp.boundaries.form.network import (
 from suppmapp.boundaries.form.similarity import likeness
 
 WIDTH, HIDDEN, TOLD, PAIR_UNITS = 32, 48, 12, 24
-DROPOUT, BATCH_CELLS = 0.15, 1200
+BATCH_CELLS = 1200
 NAMES_WEIGHT, SONG_WEIGHT = 0.5, 3
 STEPS = {"bars": 4_200, "frames": 12_000}
-INVENTED = 200
+DROPOUT = {"bars": 0.15, "frames": 0.22}
+INVENTED = 600
 
 
 class Example(NamedTuple):
@@ -92,7 +93,7 @@ def fit_network(examples: Sequence[Example], grid: str, steps: int) -> Weights:
     bar = 1 if grid == "bars" else 4
     weights["out_bias"].data[:2] = torch.tensor([-1.0, -2.0]) - np.log(bar)
     # Drawing a mask afresh would take as long as the layer itself.
-    masks = functional.dropout(torch.ones(1 << 22), DROPOUT)
+    masks = functional.dropout(torch.ones(1 << 22), DROPOUT[grid])
 
     def dropout(values: torch.Tensor) -> torch.Tensor:
         start = random.integers(len(masks) - values.numel())

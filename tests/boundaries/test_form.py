@@ -45,15 +45,15 @@ def spelling(sections):
     return "".join(sections.labels), sections.edges.tolist()
 
 
-@pytest.mark.parametrize(("barred", "least"), [(True, 0.9), (False, 0.8)])
-def test_most_plain_forms_come_out_exactly(barred, least):
+@pytest.mark.parametrize("barred", [True, False])
+def test_nine_in_ten_plain_forms_come_out_exactly(barred):
     right = []
     for seed, form in product(range(5), ["AABA", "ABACA", "AABBCCAB", "ABABCB"]):
         metre = 3 + seed % 2
         chroma, beats = song(form, metre=metre, seed=seed)
         found = find_form(chroma, beats=beats if barred else None).coarse
         right.append(spelling(found) == (form, list(range(0, len(beats) + 1, 8 * metre))))
-    assert np.mean(right) >= least
+    assert np.mean(right) >= 0.9
 
 
 def test_parts_follow_the_repeats_of_a_dance():
