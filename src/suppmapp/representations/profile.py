@@ -59,7 +59,7 @@ def structure_profile(features: PieceLike) -> Floats:
         _tidy(np.array(periods)),
     ]
     for shingle in SHINGLES:
-        cosines, lags = _returns(steps[::-1].T.copy(), shingle)
+        cosines, lags = _returns(steps[::-1].T.copy(), shingle, MAX_LAG)
         parts.append(_histogram(cosines, _RETURN_COSINES))
         # The lag of a poor match is chance, so it counts only from a cosine of 0.5 upwards.
         parts.append(_histogram(np.log2(lags), _LOG_LAGS, np.maximum(2 * cosines - 1, 0)))
@@ -84,7 +84,7 @@ def _unit_rows(rows: Floats, *, least: float) -> Floats:
 
 
 @jit()
-def _returns(backwards: Floats, shingle: int) -> tuple[Floats, Ints]:
+def _returns(backwards: Floats, shingle: int, max_lag: int) -> tuple[Floats, Ints]:
     """For each shingle with a whole one before it, give its best earlier match and the lag.
 
     `backwards` is (dimensions, steps) from the last step to the first, so that lags rise along it.
@@ -93,9 +93,9 @@ def _returns(backwards: Floats, shingle: int) -> tuple[Floats, Ints]:
     count = max(steps - 2 * shingle + 1, 0)
     cosines, lags = np.zeros(count), np.zeros(count, np.int64)
     # The last steps' products with those before them, by lag from `shingle` on.
-    recent, sums = np.empty((shingle, MAX_LAG)), np.empty(MAX_LAG)
+    recent, sums = np.empty((shingle, max_lag)), np.empty(max_lag)
     for step in range(shingle, steps):
-        reach, now = min(step, MAX_LAG) - shingle + 1, steps - 1 - step
+        reach, now = min(step, max_lag) - shingle + 1, steps - 1 - step
         products = recent[step % shingle, :reach]
         products[:] = 0.0
         for row in range(len(backwards)):
@@ -105,7 +105,7 @@ def _returns(backwards: Floats, shingle: int) -> tuple[Floats, Ints]:
         if step < 2 * shingle - 1:
             continue
         start = step - shingle + 1
-        reach = min(start, MAX_LAG) - shingle + 1
+        reach = min(start, max_lag) - shingle + 1
         sums[:reach] = 0.0
         for row in range(shingle):
             for lag in range(reach):
