@@ -43,6 +43,19 @@ def test_a_medley_contains_its_parts_and_joins_no_works(archive):
     np.testing.assert_allclose(points.step - 160, points.neighbour_step, atol=2)
 
 
+@pytest.mark.slow
+def test_versions_without_seconds_get_a_map_in_steps_and_no_layer(archive, tmp_path):
+    workspace, chroma = Workspace.bare(tmp_path), suppmapp.read(archive / "data/old/0.krn").chroma
+    workspace.write("data/plain/other.krn", score(1))
+    for name, stretch in (("once", 1), ("slow", 2)):
+        np.save(workspace / f"data/plain/{name}.npy", chroma.repeat(stretch, axis=1))
+    workspace.snakemake()
+    points = suppmapp.load(workspace / "results/plain/time_maps.csv").query("piece == 'once.npy'")
+    assert len(points) > 1
+    np.testing.assert_allclose(2 * points.step, points.neighbour_step, atol=4)
+    assert not (workspace / "results/plain/sonic_visualiser").exists()
+
+
 def test_a_batch_query_survives_a_bad_file_and_equals_the_rule(archive, tmp_path):
     (tmp_path / "bad.mid").write_text("no music")
     asked = "suppmapp", "query", tmp_path / "bad.mid", "data/new", "--collection", "old"

@@ -63,5 +63,7 @@ def versions(pieces: Batch, ranked: Stored, passages: Batch, *, ids: list[str]) 
 
 
 def time_maps(pieces: Batch, maps: Batch, *, ids: list[str]) -> dict[str, Any]:
-    in_real_time = pieces.each(lambda piece: piece and piece.grid != "notated")
+    in_real_time = pieces.each(
+        lambda piece: piece and piece.grid != "notated" and piece.seconds is not None
+    )
     return dict(time_map_files(ids, in_real_time, *gathered(maps)))
