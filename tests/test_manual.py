@@ -11,6 +11,7 @@ import pytest
 import soundfile
 from music21 import corpus
 from pages import STEADY, UNEVEN, add_performance
+from typer.main import get_command
 from workspaces import ROOT, Workspace
 
 from suppmapp.cli.app import app
@@ -247,6 +248,15 @@ def test_the_lists_of_commands_fit_the_manual():
     assert {*LEFT_OUT, *CHECKS} - {*QUOTED} == set()
     for start in NOT_RUN_HERE:
         assert any(one.startswith(start) for one in [*QUOTED, *lines]), start
+
+
+@pytest.mark.parametrize("command", [one for one in QUOTED if one.startswith("suppmapp ")])
+def test_a_quoted_command_has_its_arguments(command):
+    """The slow tests would say so too, ten minutes later."""
+    for _, name, *words in map(str.split, as_typed(command)):
+        if not name.startswith("-") and "--help" not in words:
+            parameters = get_command(app).commands[name].params
+            assert len(words) >= sum(one.required for one in parameters)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
