@@ -3,7 +3,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from suppmapp.versions.alignment.paths import LENGTH, UNIT, Costs, best_cover, best_passages, pool
+from suppmapp.versions.alignment.paths import LENGTH, UNIT, Costs, best_cover, spans, spreads
+from suppmapp.versions.alignment.search import best_passages, pool
 
 COSTS = Costs(cell=0.25, bend=0.125, start=0.5)
 
@@ -47,11 +48,26 @@ def test_the_cover_is_the_best_of_all_and_its_gains_add_up(seed):
     assert (alike[tuple(path[:, 1:].T)] - COSTS.cell).sum() - paid == gains.sum()
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_the_best_single_passage_of_each_key(seed):
-    alike = cosines(seed)
-    found = best_passages(scaled(alike.transpose(1, 2, 0)), COSTS)
-    assert found.tolist() == [literal_best(key[None], start=np.inf) for key in alike]
+@pytest.mark.parametrize(("voices", "unpitched"), [(1, 0), (3, 0), (2, 11), (0, 7), (0, 20)])
+def test_the_best_single_passage_of_each_key(voices, unpitched):
+    rng, pitched = np.random.default_rng(voices), 12 * voices
+    rows, columns = (
+        pool(rng.normal(0.2, size=(count, pitched + unpitched)).astype(np.float32), count)
+        for count in (16, 11)
+    )
+    expected = []
+    for key in range(12 if voices else 1):
+        lowered = np.roll(columns[:, :pitched].reshape(11, voices, 12), -key, axis=2)
+        alike = rows @ np.hstack([lowered.reshape(11, pitched), columns[:, pitched:]]).T
+        expected.append(literal_best(alike[None].astype(float) / UNIT, start=np.inf))
+    assert min(expected) > 0
+    assert best_passages(rows, columns, voices, COSTS).tolist() == expected
+
+
+def test_spans_and_spreads():
+    path = np.array([[0, 0, 2, 5], [0, 0, 4, 6], [1, 1, 7, 0]])
+    assert spans(path).tolist() == [[2, 5, 5, 7], [7, 8, 0, 1]]
+    assert spreads(scaled(np.array([[0.5, 1, 0, 1], [1, 1, 1, 1]])), 2, 2) == (0.125**0.5, 0.5)
 
 
 def test_pooling_splits_cells_and_leaves_silence():

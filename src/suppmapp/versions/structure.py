@@ -16,7 +16,8 @@ from suppmapp.piece import PieceLike, features_of
 from suppmapp.representations.fingerprint import fingerprint
 from suppmapp.versions.alignment.features import Prepared, prepare, resample
 from suppmapp.versions.alignment.lines import blurred
-from suppmapp.versions.alignment.paths import Costs, best_passages, next_cosine, pool
+from suppmapp.versions.alignment.paths import Costs
+from suppmapp.versions.alignment.search import best_passages, next_cosine, pool
 from suppmapp.versions.collection import ranked
 from suppmapp.versions.distances.fingerprints import fingerprint_distances
 
@@ -67,7 +68,7 @@ def echo_factor(a: Echoes, b: Echoes) -> float:
         one, other = a.parted, b.parted
     if not (len(one) and len(other)):
         return 1.0
-    gain = best_passages((one @ other.T)[:, :, None], COSTS)[0]
+    gain = best_passages(one, other, 0, COSTS)[0]
     smoothness = next_cosine(one) + next_cosine(other)
     return exp(-gain / (len(one) * len(other)) ** GROWTH / exp(DRAG * smoothness) / TELLING_GAIN)
 

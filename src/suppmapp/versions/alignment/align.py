@@ -17,7 +17,7 @@ from suppmapp.versions.alignment.evidence import (
 from suppmapp.versions.alignment.features import Kind, Prepared, prepare
 from suppmapp.versions.alignment.lines import PITCH_CLASSES
 from suppmapp.versions.alignment.match import comparable, match
-from suppmapp.versions.alignment.paths import UNIT, Costs, best_cover
+from suppmapp.versions.alignment.paths import UNIT, Costs, best_cover, spans
 from suppmapp.versions.alignment.scale import to_distance
 
 # Long pieces get up to MAX_CELLS along each side, to stay within STEPS_PER_CELL.
@@ -92,18 +92,12 @@ def _passages(a: Prepared, b: Prepared) -> tuple[int, Ints]:
     cosine = float(found.similarities[tuple(path[:, 1:].T)].mean()) / UNIT
     cell = max(least, MIN_QUALITY * cosine)
     costs = Costs(cell, BEND, start=max(MIN_PASSAGE * (cosine - cell), 3.0))
-    forth = _spans(best_cover(found.similarities, costs)[0])
+    forth = spans(best_cover(found.similarities, costs)[0])
     widths = np.repeat([a.steps / len(found.rows), b.steps / len(found.columns)], 2)
-    spans = np.rint(
+    steps = np.rint(
         np.vstack([forth, _left_out(forth, found.similarities, costs)]) * widths
     ).astype(np.int64)
-    return int(found.shifts[path[0, 1]]), spans[(spans[:, ::2] < spans[:, 1::2]).all(axis=1)]
-
-
-def _spans(path: Ints) -> Ints:
-    firsts = np.flatnonzero(np.diff(path[:, 0], prepend=-1))
-    starts, ends = path[firsts, 2:], path[np.roll(firsts, -1) - 1, 2:] + 1
-    return np.column_stack([starts[:, 0], ends[:, 0], starts[:, 1], ends[:, 1]])
+    return int(found.shifts[path[0, 1]]), steps[(steps[:, ::2] < steps[:, 1::2]).all(axis=1)]
 
 
 def _left_out(forth: Ints, similarities: Floats, costs: Costs) -> Ints:
@@ -117,5 +111,5 @@ def _left_out(forth: Ints, similarities: Floats, costs: Costs) -> Ints:
     missed = is_free[back[:, 2]]
     runs = back.copy()
     runs[:, 0] += (~missed).cumsum()
-    spans = _spans(runs[missed])
-    return spans[spans[:, 1] - spans[:, 0] >= MIN_PASSAGE][:, [2, 3, 0, 1]]
+    found = spans(runs[missed])
+    return found[found[:, 1] - found[:, 0] >= MIN_PASSAGE][:, [2, 3, 0, 1]]

@@ -7,12 +7,12 @@ From 1 upwards they are versions. Identical music gives infinity.
 from math import exp, inf, sqrt
 from typing import NamedTuple
 
-import numpy as np
-
 from suppmapp.arrays import Floats, Ints
+from suppmapp.jit import jit
 from suppmapp.versions.alignment.features import Kind, Prepared
 from suppmapp.versions.alignment.match import Match, comparable, match
-from suppmapp.versions.alignment.paths import UNIT, Costs, best_cover, next_cosine
+from suppmapp.versions.alignment.paths import Costs, best_cover, spreads
+from suppmapp.versions.alignment.search import next_cosine
 
 
 class Standard(NamedTuple):
@@ -86,9 +86,8 @@ def basis(a: Prepared, b: Prepared) -> Kind:
 
 def least_cosine(standard: Standard, found: Match) -> float:
     """Return the cosine above which a pair of cells counts for a match."""
-    sample = found.similarities[0, ::3, ::3].astype(float)
-    spread = sqrt(np.vdot(sample, sample) / max(np.count_nonzero(sample), 1)) / UNIT
-    return max(standard.cell, standard.spreads * spread)
+    deviation = spreads(found.similarities[0], 3, 3)[1] if standard.spreads else 0.0
+    return max(standard.cell, standard.spreads * deviation)
 
 
 def _weigh(a: Prepared, b: Prepared, found: Match) -> Weighed:
@@ -98,19 +97,34 @@ def _weigh(a: Prepared, b: Prepared, found: Match) -> Weighed:
     cosine = (next_cosine(found.rows) + next_cosine(found.columns)) / 2
     needed = standard.gain * (sqrt(rows * columns) / USUAL_CELLS) ** standard.growth
     needed *= exp(standard.drag * (max(cosine, LEAST_COSINE) - USUAL_COSINE))
-    needed /= float(a.novelty.mean() * b.novelty.mean() / 255**2) ** (REPETITION * standard.thrift)
+    needed /= (mean_novelty(a.novelty) * mean_novelty(b.novelty)) ** (REPETITION * standard.thrift)
     cell = least_cosine(standard, found)
     # Where neighbouring cells are unalike, each bend is a fresh try at a chance match.
     costs = Costs(cell, max(standard.bend, cell * (1 - 2 * cosine)), FURTHER_PASSAGE * needed)
     path, gains = best_cover(found.similarities, costs)
-    novelty = np.sqrt(_novelty(a, path[:, 2], rows) * _novelty(b, path[:, 3], columns))
-    share = gains.sum() / (min(rows, columns) * max(1 - cell, 0.1))
-    exactness = np.interp(share, (NEARLY_EXACT, 1), (1, standard.exact))
-    value = max(float(exactness * (gains * novelty**standard.thrift).sum() / needed), 0.0)
+    gain, novel_gain = _summed(path, gains, a.novelty, b.novelty, rows, columns, standard.thrift)
+    share = gain / (min(rows, columns) * max(1 - cell, 0.1))
+    exactness = 1 + (standard.exact - 1) * min(max(share - NEARLY_EXACT, 0) / (1 - NEARLY_EXACT), 1)
+    value = max(exactness * novel_gain / needed, 0.0)
     if value < 1 or path[-1, 0]:
         return Weighed(value)
     return Weighed(value, bool(min((path[-1, 2:] - path[0, 2:] + 1) / (rows, columns)) >= WHOLE))
 
 
-def _novelty(piece: Prepared, cells: Ints, count: int) -> Floats:
-    return piece.novelty[cells * len(piece.novelty) // count] / 255
+@jit()
+def mean_novelty(novelty: Ints) -> float:
+    """From 0 to 1. Compiled, since for each of many pairs NumPy's `mean` is slow to start."""
+    return float(novelty.sum() / len(novelty) / 255)
+
+
+@jit()
+def _summed(
+    path: Ints, gains: Floats, ours: Ints, theirs: Ints, rows: int, columns: int, thrift: float
+) -> tuple[float, float]:
+    """Return a path's gain, and that with each cell weighted by both pieces' novelty there."""
+    plain = weighted = 0.0
+    for at, gain in enumerate(gains):
+        one, other = path[at, 2] * len(ours) // rows, path[at, 3] * len(theirs) // columns
+        plain += gain
+        weighted += gain * (sqrt(ours[one] / 255 * theirs[other] / 255)) ** thrift
+    return plain, weighted

@@ -1,4 +1,4 @@
-"""The compiled core of `alignment`: pooling cells, and the best paths through their similarities.
+"""The best paths through the similarities of two pieces' cells.
 
 Cells hold whole numbers and scores are integers. So a matrix product is exact in any order, a
 path can be traced back by comparing scores, and the inner loops vectorise.
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from suppmapp.arrays import Floats, Ints
+from suppmapp.arrays import Floats, Ints, as_uint64
 from suppmapp.jit import jit
 
 # The length of a pooled cell, and the similarity of two equal ones.
@@ -23,59 +23,6 @@ class Costs(NamedTuple):
     cell: float  # For each pair of cells that it takes: only greater similarity is a gain.
     bend: float  # For skipping a row or a column, as the tempo varies.
     start: float  # For each passage after the first, which may begin anywhere and in any key.
-
-
-@jit()
-def pool(cells: Floats, count: int) -> Floats:
-    """Return the sums of `count` equal stretches of (cells, dimensions), each of length LENGTH."""
-    size, dimensions = cells.shape
-    pooled = np.zeros((count, dimensions), np.float32)
-    for place in range(count):
-        start, end, out = place * size / count, (place + 1) * size / count, pooled[place]
-        for cell in range(int(start), min(int(np.ceil(end)), size)):
-            share, row = np.float32(min(end, cell + 1) - max(start, cell)), cells[cell]
-            for k in range(dimensions):
-                out[k] += share * row[k]
-        square = np.float32(1e-6)
-        for k in range(dimensions):
-            square += out[k] * out[k]
-        scale = np.float32(LENGTH) / np.sqrt(square)
-        for k in range(dimensions):
-            out[k] = np.rint(out[k] * scale)
-    return pooled
-
-
-def next_cosine(pooled: Floats) -> float:
-    """Return how much pooled cells resemble their neighbours."""
-    exact = pooled.astype(float)
-    return float(np.vdot(exact[1:], exact[:-1]) / max(np.vdot(exact, exact), 1))
-
-
-@jit()
-def best_passages(similarities: Floats, costs: Costs) -> Floats:
-    """Return the gain of the best single passage in each key of (rows, columns, keys)."""
-    rows, columns, keys = similarities.shape
-    cell, bend = np.int32(costs.cell * UNIT), np.int32(costs.bend * UNIT)
-    size = columns * keys
-    scores, tops = np.zeros((3, size + 2 * keys), np.int32), np.zeros(size, np.int32)
-    for row in range(rows):
-        here, wide, gains = (
-            scores[row % 3, 2 * keys :],
-            scores[(row + 2) % 3],
-            similarities[row].ravel(),
-        )
-        straight, tall = wide[keys:], scores[(row + 1) % 3, keys:]
-        for j in range(size):
-            # The casts keep Numba from widening to 64 bits, which would halve the speed.
-            before = max(straight[j], np.int32(max(wide[j], tall[j]) - bend))
-            score = max(np.int32(before + np.int32(gains[j]) - cell), np.int32(0))
-            here[j] = score
-            tops[j] = max(tops[j], score)
-    best = np.zeros(keys)
-    for column in range(columns):
-        for key in range(keys):
-            best[key] = max(best[key], tops[column * keys + key] / UNIT)
-    return best
 
 
 @jit()
@@ -107,6 +54,7 @@ def best_cover(similarities: Floats, costs: Costs) -> tuple[Ints, Floats]:
             )
             straight, tall = wide[1:], scores[key, row, 1:]
             for j in range(columns):
+                # The casts keep Numba from widening to 64 bits, which would halve the speed.
                 before = max(straight[j], np.int32(max(wide[j], tall[j]) - bend), fresh)
                 score = np.int32(before + np.int32(gains[j]) - cell)
                 here[j] = score
@@ -141,3 +89,26 @@ def best_cover(similarities: Floats, costs: Costs) -> tuple[Ints, Floats]:
         passage += 1
     path[place:, 0] = passage - 1 - path[place:, 0]
     return path[place:], gained[place:]
+
+
+@jit()
+def spans(path: Ints) -> Ints:
+    """Return (passages, 4): the start and end of each in the rows, then in the columns."""
+    found, count = np.empty((len(path), 4), np.int64), 0
+    for place in range(len(path)):
+        if not place or path[place, 0] != path[place - 1, 0]:
+            found[count, 0], found[count, 2] = path[place, 2], path[place, 3]
+            count += 1
+        found[count - 1, 1], found[count - 1, 3] = path[place, 2] + 1, path[place, 3] + 1
+    return found[:count]
+
+
+@jit()
+def spreads(similarities: Floats, row_step: int, column_step: int) -> tuple[float, float]:
+    """Return the root mean square of a grid of the cosines: of all, and of those that are not 0."""
+    squares, count, sounding = 0.0, 0, 0
+    for row in range(0, similarities.shape[0], row_step):
+        for column in range(0, similarities.shape[1], column_step):
+            value = np.float64(similarities[as_uint64(row), as_uint64(column)])
+            squares, count, sounding = squares + value * value, count + 1, sounding + (value != 0)
+    return np.sqrt(squares / count) / UNIT, np.sqrt(squares / max(sounding, 1)) / UNIT

@@ -7,18 +7,11 @@ import numpy as np
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.jit import jit
-from suppmapp.versions.alignment.evidence import basis
+from suppmapp.versions.alignment.evidence import basis, mean_novelty
 from suppmapp.versions.alignment.features import Prepared
-from suppmapp.versions.alignment.lines import PITCH_CLASSES
-from suppmapp.versions.alignment.match import comparable, lowerings, stacked
-from suppmapp.versions.alignment.paths import (
-    UNIT,
-    Costs,
-    best_cover,
-    best_passages,
-    next_cosine,
-    pool,
-)
+from suppmapp.versions.alignment.match import comparable, count_pitched, lowerings, stacked
+from suppmapp.versions.alignment.paths import UNIT, Costs, best_cover, spreads
+from suppmapp.versions.alignment.search import best_passages, next_cosine, pool
 
 # The steps of the whole that one step of the part may take. Paths bend enough to bridge the gaps.
 # Between recordings that is the tempo alone; otherwise a step may be a beat here and a frame there.
@@ -94,17 +87,16 @@ def locate(part: Prepared, whole: Prepared) -> Location | None:
         name for name in names if all(getattr(one, name) is not None for one in (part, whole))
     ]
     inner, outer = stacked(part, voices), stacked(whole, voices)
-    is_chroma = part.harmony.shape[1] == PITCH_CLASSES
-    lowered = lowerings(inner.shape[1], is_chroma * len(voices))
+    pitched = count_pitched(part, voices)
+    lowered = lowerings(inner.shape[1], pitched)
     raised = lowered[-np.arange(len(lowered))]
     rows = _contrasts(inner, min(max(part.steps, ROWS[0]), ROWS[-1], len(inner)))
 
     tries = []
-    for length, shift in _likeliest(inner, outer, raised, lengths, len(rows)):
+    for length, shift in _likeliest(inner, outer, pitched, lengths, len(rows)):
         columns = _contrasts(outer, round(len(rows) * length))
         similarities = (rows[:, raised[shift]] @ columns.T)[None]
-        sample = similarities[0, ::2, ::3].astype(float)
-        spread = max(sqrt(np.vdot(sample, sample) / sample.size) / UNIT, 1e-3)
+        spread = max(spreads(similarities[0], 2, 3)[0], 1e-3)
         costs = Costs(CELL * spread, BEND * spread, FURTHER_PASSAGE * spread)
         path, gains = best_cover(similarities, costs)
         tries.append((float(gains.sum()) / spread, shift, columns, similarities, spread, path))
@@ -149,20 +141,22 @@ def _lengths(part: Prepared, whole: Prepared) -> list[float]:
 
 
 def _likeliest(
-    inner: Floats, outer: Floats, raised: Ints, lengths: list[float], rows: int
+    inner: Floats, outer: Floats, pitched: int, lengths: list[float], rows: int
 ) -> list[tuple[float, int]]:
     """Search coarsely in every tempo and key, and return the best lengths of the whole and keys."""
     count = min(max(SEARCH_ROWS, rows // 6), rows)
-    in_keys = pool(inner, count).take(raised, axis=1).reshape(-1, inner.shape[1]).T
-    gains = [
-        best_passages(
-            (pool(outer, round(count * one)) @ in_keys).reshape(-1, count, len(raised)), SEARCH
-        )
-        for one in lengths
-    ]
-    favoured = np.array(gains) * np.where(np.arange(len(raised)), 1, SAME_KEY)
+    columns = pool(inner, count)
+    gains = np.array(
+        [
+            best_passages(pool(outer, round(count * one)), columns, pitched, SEARCH)
+            for one in lengths
+        ]
+    )
+    shifts = np.arange(keys := gains.shape[1])
+    # The search has the whole as its rows, so its keys run the other way.
+    favoured = gains[:, -shifts] * np.where(shifts, 1, SAME_KEY)
     best = np.argsort(-favoured.ravel(), kind="stable")[:TRIES].tolist()
-    return [(lengths[place // len(raised)], place % len(raised)) for place in best]
+    return [(lengths[place // keys], place % keys) for place in best]
 
 
 def _contrasts(cells: Floats, count: int) -> Floats:
@@ -192,7 +186,7 @@ def _chance(part: Prepared, rows: Floats, columns: Floats, met: Floats, spread: 
     It grows with both lengths, and as the music moves slowly or repeats itself.
     """
     slowness = (next_cosine(rows) + next_cosine(met)) / 2
-    sameness = exp(0.56 * slowness) / (float(part.novelty.mean() / 255) ** 0.04 * spread**0.13)
+    sameness = exp(0.56 * slowness) / (mean_novelty(part.novelty) ** 0.04 * spread**0.13)
     return float(1.665 * len(rows) ** 0.46 * len(columns) ** 0.06 * sameness)
 
 
