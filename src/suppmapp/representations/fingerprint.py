@@ -6,6 +6,7 @@ hardly change it. Each view holds patches of one size, as a share of the piece's
 """
 
 import math
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
@@ -58,7 +59,7 @@ def fingerprint(features: PieceLike) -> Ints:
     # Inside a single step there is nothing more to see.
     hop_counts = np.minimum(hop_counts, _MAX_HOPS_PER_STEP * len(steps))
     for view, counts in zip(views, hop_counts.reshape(VIEWS, -1), strict=True):
-        view[:] = _sketch(np.hstack([_patches(_cells(totals, count)) for count in counts]))
+        view[:] = _sketch(_patches(_cells(totals, count)) for count in counts)
     return views
 
 
@@ -119,11 +120,22 @@ def _patches(cells: Floats) -> Floats:
     return patches
 
 
-def _sketch(patches: Floats) -> Ints:
-    """Summarise a set by the middle of its extent along each of `WIDTH` fixed directions."""
-    projections = patches.T @ _directions()
-    middles = projections.max(axis=0) + projections.min(axis=0)
-    return (middles * VIEW_NORM / max(np.linalg.norm(middles), _FLAT)).astype(np.int16)
+def _sketch(sets: Iterable[Floats]) -> Ints:
+    """Summarise patches by the middle of their extent along each of `WIDTH` fixed directions."""
+    low, high = np.full(WIDTH, np.inf, np.float32), np.full(WIDTH, -np.inf, np.float32)
+    for patches in sets:
+        _extend(low, high, patches.T @ _directions())
+    middles = low + high
+    return (middles * VIEW_NORM / max(np.sqrt(middles @ middles), _FLAT)).astype(np.int16)
+
+
+@jit(fastmath={"nnan", "nsz"})
+def _extend(low: Floats, high: Floats, projections: Floats) -> None:
+    for row in range(0, len(projections), 2):  # Two rows at once spare stores.
+        other = min(row + 1, len(projections) - 1)
+        for at in range(WIDTH):
+            a, b = projections[row, at], projections[other, at]
+            low[at], high[at] = min(low[at], a, b), max(high[at], a, b)
 
 
 @cache

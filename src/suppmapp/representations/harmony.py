@@ -7,6 +7,7 @@ taken, and a change of key only rotates it.
 import numpy as np
 
 from suppmapp.arrays import Floats, Ints
+from suppmapp.jit import jit
 from suppmapp.piece import PieceLike, features_of
 
 PITCH_CLASSES = 12
@@ -60,17 +61,28 @@ def harmony(piece: PieceLike) -> Ints:
     views = np.zeros((len(MEMORIES), PITCH_CLASSES**2), dtype=np.int16)
     # Features that are not chroma are folded into twelve dimensions.
     steps = np.zeros((PITCH_CLASSES, chroma.shape[1]))
-    np.add.at(steps, np.arange(len(chroma)) % PITCH_CLASSES, centred(unit_steps(chroma)))
+    for dimension, values in enumerate(centred(unit_steps(chroma))):
+        steps[dimension % PITCH_CLASSES] += values
     if np.abs(steps).max(initial=0) < NEGLIGIBLE:
         return views
     variances, axes = np.linalg.eigh(steps @ steps.T)
     steps = (axes / np.sqrt(variances + WHITENING_FLOOR * variances[-1])) @ axes.T @ steps
     for view, memory in zip(views, MEMORIES, strict=True):
-        fading = np.append(0, np.exp(-np.arange(6 * memory) / memory))
-        past = np.array([np.convolve(row, fading)[: len(row)] for row in steps])
-        table = _without_common_intervals(steps @ past.T).ravel()
+        table = _without_common_intervals(steps @ _past(steps.T.copy(), memory)).ravel()
         view[:] = np.rint(VIEW_NORM * table / max(float(np.linalg.norm(table)), NEGLIGIBLE))
     return views
+
+
+@jit()
+def _past(steps: Floats, memory: int) -> Floats:
+    """Return for each of (steps, classes) the fading sum of the `6 * memory` steps before it."""
+    past, fading, span = np.zeros_like(steps), np.exp(-1 / memory), 6 * memory
+    faded = fading**span
+    for step in range(1, len(steps)):
+        for k in range(steps.shape[1]):
+            forgotten = faded * steps[step - 1 - span, k] if step > span else 0.0
+            past[step, k] = fading * past[step - 1, k] + steps[step - 1, k] - forgotten
+    return past
 
 
 def harmony_distances(a: Ints, b: Ints) -> Floats:

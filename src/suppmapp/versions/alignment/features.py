@@ -6,9 +6,9 @@ from math import ceil
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from suppmapp.arrays import Floats, Ints
+from suppmapp.arrays import Floats, Ints, as_uint64
+from suppmapp.jit import jit
 from suppmapp.piece import Piece, PieceLike, features_of
 from suppmapp.versions.alignment.lines import PITCH_CLASSES, blurred, count_onsets, outer_lines
 
@@ -139,7 +139,8 @@ def _digest(features: Floats) -> str:
     values = features.astype(np.float32)
     is_stock = values.shape[1] < STOCK_CHART_STEPS and _is_chart(features)
     keys = range(PITCH_CLASSES if len(values) == PITCH_CLASSES and not is_stock else 1)
-    first = min(np.roll(values, key, axis=0).tobytes() for key in keys)
+    twice = np.concatenate([values, values])
+    first = min(twice[key : key + len(values)].tobytes() for key in keys)
     return blake2b(first, digest_size=16).hexdigest()
 
 
@@ -215,17 +216,44 @@ def _apart(melody: Floats, bass: Floats) -> Floats:
 def _recurrences(cells: Floats) -> Floats:
     """Return how often the phrase around each cell is heard elsewhere; a rough echo counts less."""
     units = _unit(cells).astype(np.float32)
-    found = []
-    for stretch in np.array_split(units, ceil(len(cells) / STRETCH)):
-        padded = np.pad(stretch, ((PHRASE // 2,) * 2, (0, 0)))
-        phrases = _unit(sliding_window_view(padded, PHRASE, axis=0).reshape(len(stretch), -1))
-        alike = phrases @ phrases.T
-        # Only peaks count, so that one playing counts once.
-        rises = np.diff(alike, axis=1, prepend=np.float32(-1), append=np.float32(-1)) > 0
-        alike *= rises[:, :-1] & ~rises[:, 1:] & (alike > 0)
-        np.fill_diagonal(alike, 0)
-        found.append(np.square(np.square(alike)).sum(axis=1))
-    return np.concatenate(found)
+    stretches = np.array_split(units, ceil(len(cells) / STRETCH))
+    return np.concatenate([_sum_of_peaks(one @ one.T) for one in stretches])
+
+
+@jit(error_model="numpy")
+def _sum_of_peaks(cosines: Floats) -> Floats:
+    """Given the cells' cosines, add up for each phrase the fourth powers of its cosines' peaks.
+
+    Only peaks count, so that one playing counts once.
+    """
+    count, reach = len(cosines), PHRASE // 2
+    padded = np.zeros((count + 2 * reach, count + 2 * reach), np.float32)
+    for row in range(count):
+        for column in range(as_uint64(count)):
+            padded[row + reach, column + as_uint64(reach)] = cosines[row, column]
+    norms = np.empty(count, np.float32)
+    for row in range(count):
+        norms[row] = max(np.sqrt(_along_phrase(padded, row, row)), 1e-6)
+    found, alike = np.zeros(count, np.float32), np.full(count + 2, np.float32(-1))
+    inner, peaks = alike[1:], np.empty(count, np.float32)
+    for row in range(count):
+        for column in range(count):
+            inner[column] = _along_phrase(padded, row, column) / (norms[row] * norms[column])
+        for column in range(count):
+            here = inner[column]
+            is_peak = (here > alike[column]) & (here >= alike[column + 2]) & (here > 0)
+            peaks[column] = (here * here) ** 2 * np.float32(is_peak)
+        peaks[row] = 0
+        found[row] = peaks.sum()
+    return found
+
+
+@jit()
+def _along_phrase(cosines: Floats, row: int, column: int) -> np.float32:
+    total = np.float32(0)
+    for k in range(PHRASE):
+        total += cosines[as_uint64(row + k), as_uint64(column + k)]
+    return total
 
 
 def _unit(rows: Floats) -> Floats:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from suppmapp.arrays import Floats, Ints
+from suppmapp.jit import jit
 
 PITCH_CLASSES = 12
 # Lines are sampled this often in a cell.
@@ -69,7 +70,19 @@ def blurred(rows: Floats, width: float) -> Floats:
     """Return the means of (rows, columns) under a bell of this width, with zeros outside."""
     reach = round(3 * width)
     bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
-    return np.array([np.convolve(one, bell / bell.sum())[reach:][: len(one)] for one in rows.T]).T
+    return _filtered(np.ascontiguousarray(rows, float), bell / bell.sum())
+
+
+@jit()
+def _filtered(rows: Floats, taps: Floats) -> Floats:
+    """The rows lie end to end, so that the inner loop is long."""
+    found, reach = np.zeros(rows.size), len(taps) // 2
+    for tap, weight in enumerate(taps):
+        shift = (tap - reach) * rows.shape[1]
+        values, out = rows.ravel()[max(shift, 0) :], found[max(-shift, 0) :]
+        for at in range(rows.size - abs(shift)):
+            out[at] += weight * values[at]
+    return found.reshape(rows.shape)
 
 
 def _by_note(line: Ints, struck: Ints, inside: Ints) -> Floats:
