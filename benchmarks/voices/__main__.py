@@ -40,7 +40,9 @@ def choice_loss(logits: torch.Tensor, shares: torch.Tensor) -> torch.Tensor:
 
 
 def loss(network: Network, spectra: np.ndarray, truth: np.ndarray) -> torch.Tensor:
-    by_class, by_pitch = network(torch.from_numpy(voices.inputs(spectra)))
+    by_class, by_pitch = network(
+        torch.from_numpy(voices.inputs(spectra)).permute(1, 2, 0).contiguous()
+    )
     pitches = torch.from_numpy(truth).float().permute(2, 0, 1)[: voices.FUNDAMENTALS]
     classes = pad(pitches, (0, 0, 0, 0, 0, -len(pitches) % 12)).unflatten(0, (-1, 12)).amax(0)
     melody, bass = (choice_loss(by_class[..., k], classes[..., k]) for k in (0, 1))

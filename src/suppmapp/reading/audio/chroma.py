@@ -6,7 +6,8 @@ than the width of a frequency bin.
 
 import numpy as np
 
-from suppmapp.arrays import Floats
+from suppmapp.arrays import Floats, Ints, as_uint64
+from suppmapp.jit import jit
 from suppmapp.reading.audio.pitches import RATE, WINDOW
 
 # Fifths of a semitone, kept until the tuning of the whole recording is known.
@@ -45,20 +46,12 @@ def normalise_steps(chroma: Floats) -> Floats:
 def fine_chroma(magnitudes: Floats) -> Floats:
     """Turn (frames, frequencies) into (FINE_BINS, frames)."""
     logs = np.log(magnitudes + WEAKEST_PEAK / 1000)
-    span = 2 * NEIGHBOURS + 1
-    running = np.pad(logs, ((0, 0), (NEIGHBOURS + 1, NEIGHBOURS)), mode="reflect")
-    running = running.cumsum(axis=1, dtype=float)
-    weakest = np.maximum(WEAKEST_SHARE * magnitudes.max(axis=1, keepdims=True), WEAKEST_PEAK)
-    is_peak = magnitudes > weakest
-    is_peak[:, 1:-1] &= (logs[:, 1:-1] > logs[:, :-2]) & (logs[:, 1:-1] >= logs[:, 2:])
-    is_peak[:, [0, -1]] = False
-    frames, bins = np.divmod(np.flatnonzero(is_peak), is_peak.shape[1])
-    floor = PROMINENCE * np.exp((running[frames, bins + span] - running[frames, bins]) / span)
-    stands_out = np.flatnonzero(magnitudes[frames, bins] > floor)
-    frames, bins, floor = frames[stands_out], bins[stands_out], floor[stands_out]
+    weakest = np.maximum(WEAKEST_SHARE * magnitudes.max(axis=1), WEAKEST_PEAK)
+    places, log_floor = _prominent_peaks(magnitudes, logs, weakest)
+    (frames, bins), floor = np.divmod(places, logs.shape[1]), np.exp(log_floor)
 
     # A parabola through three bins gives the frequency and height between them.
-    below, peak, above = (logs[frames, bins + side] for side in (-1, 0, 1))
+    below, peak, above = (logs.take(places + side) for side in (-1, 0, 1))
     offsets = 0.5 * (below - above) / ((below - peak) + (above - peak))
     heights = (np.exp(peak - 0.25 * (below - above) * offsets) - floor).clip(min=0)
     pitches = 69 + 12 * np.log2((bins + offsets) * RATE / WINDOW / 440)
@@ -67,3 +60,30 @@ def fine_chroma(magnitudes: Floats) -> Floats:
     weights = heights**COMPRESSION * np.exp(-0.5 * ((pitches - CENTRE_PITCH) / PITCH_SPREAD) ** 2)
     sums = np.bincount(rows * count + frames, weights, FINE_BINS * count)
     return sums.astype(np.float32).reshape(FINE_BINS, count)
+
+
+@jit()
+def _prominent_peaks(magnitudes: Floats, logs: Floats, weakest: Floats) -> tuple[Ints, Floats]:
+    """Return the peaks' places in the flattened spectra, and the log of what each exceeds."""
+    frames, bins = logs.shape
+    places, floors = np.empty(logs.size, np.int64), np.empty(logs.size)
+    span, count = 2 * NEIGHBOURS + 1, 0
+    totals, around, is_peak = np.zeros(bins + span), np.empty(bins), np.zeros(bins, np.bool_)
+    for frame in range(frames):
+        levels, heights, total = logs[frame], magnitudes[frame], 0.0
+        for at in range(bins + span - 1):
+            # The spectrum is mirrored at both ends.
+            total += levels[as_uint64(bins - 1 - abs(bins - 1 - abs(at - NEIGHBOURS)))]
+            totals[at + 1] = total
+        ends, least = totals[span:], weakest[frame]
+        for at in range(bins):
+            around[at] = (ends[at] - totals[at]) * (1 / span) + np.log(PROMINENCE)
+        for at in range(bins - 2):
+            level = levels[at + 1]
+            is_highest = (level > levels[at]) & (level >= levels[at + 2])
+            is_peak[at + 1] = is_highest & (level > around[at + 1]) & (heights[at + 1] > least)
+        for at in range(bins):
+            if is_peak[at]:
+                places[count], floors[count] = frame * bins + at, around[at]
+                count += 1
+    return places[:count], floors[:count]

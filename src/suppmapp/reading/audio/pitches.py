@@ -1,6 +1,7 @@
 """A recording's spectrum on a scale of pitch, three bins to a semitone, in one byte a bin."""
 
 from functools import cache
+from math import log
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -24,12 +25,13 @@ WEAKEST = 5e-6
 
 def magnitudes(frames: Floats) -> Floats:
     """Return the spectra of (..., samples) frames; a full-scale sine peaks at 1."""
-    return np.abs(np.fft.rfft(frames * _taper(frames.shape[-1])))
+    # Without a `norm`, NumPy would work in double precision, at half the speed.
+    return np.abs(np.fft.rfft(frames * _taper(frames.shape[-1]), norm="forward"))
 
 
 @cache
 def _taper(size: int) -> Floats:
-    return (np.hanning(size + 1)[:-1] * 4 / size).astype(np.float32)
+    return (np.hanning(size + 1)[:-1] * 4).astype(np.float32)
 
 
 def pitch_spectra(frames: Floats, spectra: Floats) -> Ints:
@@ -39,8 +41,9 @@ def pitch_spectra(frames: Floats, spectra: Floats) -> Ints:
     short = _on_pitches(magnitudes(halves).reshape(-1, SHORT_WINDOW // 2 + 1))
     both = np.hstack([_on_pitches(spectra), short.reshape(len(frames), 2 * len(PITCHES))])
     shares = both / np.maximum(both.max(axis=1, keepdims=True), WEAKEST)
-    decibels = 20 * np.log10(np.maximum(shares, 10 ** (-RANGE_DB / 20)))
-    return np.rint(255 + decibels * (255 / RANGE_DB)).astype(np.uint8).reshape(-1, 3, len(PITCHES))
+    logs = np.log(np.maximum(shares, 10 ** (-RANGE_DB / 20)))  # far quicker than `log10`
+    levels = np.rint(255 + logs * (20 / log(10) * 255 / RANGE_DB))
+    return levels.astype(np.uint8).reshape(-1, 3, len(PITCHES))
 
 
 def in_tune(spectra: Ints) -> Ints:

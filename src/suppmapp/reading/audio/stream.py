@@ -78,17 +78,18 @@ class Recording:
             raise LimitError(f"is longer than the limit of {MAX_HOURS} hours", self.path)
 
     def _blocks(self) -> Iterator[Floats]:
-        def form(frame: av.AudioFrame) -> tuple[int, str, str]:
-            return frame.sample_rate, frame.layout.name, frame.format.name
-
         # PyAV's spent resamplers hold megabytes in cycles, too few objects to set off a collection.
         gc.collect(1)
         try:
             # Joined MP3s may change their rate or channels midway.
-            for _, frames in groupby(self._frames(), key=form):
-                blocks = _converted(_gathered(frames), av.AudioResampler("flt"))
-                resampler = av.AudioResampler("flt", "mono", self.rate)
-                for block in _converted(map(mix_down, blocks), resampler):
+            for (channels, layout, *_), frames in groupby(self._frames(), key=_form):
+                blocks = _gathered(frames)
+                if channels > MAX_CHANNELS:
+                    cause = f"has more channels than the limit of {MAX_CHANNELS}"
+                    raise LimitError(cause, self.path)
+                if layout != "mono":
+                    blocks = map(mix_down, _converted(blocks, av.AudioResampler("flt")))
+                for block in _converted(blocks, av.AudioResampler("flt", "mono", self.rate)):
                     yield block.to_ndarray()[0]
         except av.FFmpegError as error:
             raise InputError("is damaged or cut short, or is not a recording", self.path) from error
@@ -110,15 +111,16 @@ class Recording:
             self._check_length(min(self._stated_duration, room))
             for count, packet in enumerate(file.demux(track)):
                 try:
-                    for frame in packet.decode():
-                        if frame.layout.nb_channels > MAX_CHANNELS:
-                            cause = f"has more channels than the limit of {MAX_CHANNELS}"
-                            raise LimitError(cause, self.path)
-                        yield frame
+                    yield from packet.decode()
                 except av.InvalidDataError:
                     damaged += 1
                     if damaged > FREE_DAMAGED_PACKETS + MAX_DAMAGED_SHARE * count:
                         raise
+
+
+def _form(frame: av.AudioFrame) -> tuple[int, str, int, str]:
+    layout = frame.layout
+    return layout.nb_channels, layout.name, frame.sample_rate, frame.format.name
 
 
 def _gathered(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
