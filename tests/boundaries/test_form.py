@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from dataclasses import replace
 from itertools import product
 
@@ -20,10 +18,11 @@ from suppmapp import (
 )
 from suppmapp.boundaries.form.cues import leaps
 from suppmapp.boundaries.form.cuts import likely_cuts
+from suppmapp.boundaries.form.diagonals import LOOPS, SPANS, diagonal_sums, overlaid, repeats
 from suppmapp.boundaries.form.grouping import group_sections, part_kinds
 from suppmapp.boundaries.form.hearing import WINDOW
 from suppmapp.boundaries.form.letters import letters
-from suppmapp.boundaries.form.similarity import along_diagonals, band, by_distance, window_means
+from suppmapp.boundaries.form.similarity import Likeness, band, by_distance, window_means
 from suppmapp.piece import MAX_STEPS
 from suppmapp.reading.collection.entries import list_entries
 
@@ -199,27 +198,59 @@ def test_any_input_gives_nested_sections_over_the_whole_piece(
         assert (np.diff(level.edges) > 0).sum() == len(level.rows()) == len(level.edges) - 1
 
 
-def test_form_needs_only_numpy():
-    code = "import sys, suppmapp.boundaries.form.find; print({'scipy', 'numba'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+def symmetric(count):
+    matrix = np.random.default_rng(0).uniform(-0.3, 0.5, (count, count)).astype(np.float32)
+    return matrix + matrix.T
 
 
-@pytest.mark.parametrize("count", [1, 5, 11])
-def test_passages_equal_literal_means_along_diagonals(count):
-    matrix = np.random.default_rng(0).random((count, count))
-    padded = np.pad(matrix, 8)
-    for one in along_diagonals(matrix, [1, 2, 8]):
-        for i, j in np.ndindex(matrix.shape):
-            ahead = sum(padded[8 + i + k, 8 + j + k] for k in range(one.span))
-            behind = sum(padded[7 + i - k, 7 + j - k] for k in range(one.span))
-            found = one.span * one.ahead[i, j], one.span * one.behind[i, j]
-            assert found == pytest.approx((ahead, behind), rel=1e-5)
+def passage(matrix, i, j, span):
+    cells = range(len(matrix))
+    return (
+        sum(matrix[i + k, j + k] for k in range(span) if i + k in cells and j + k in cells) / span
+    )
 
 
-def test_a_stack_of_matrices_is_averaged_as_each_alone():
-    stack = np.random.default_rng(0).random((3, 7, 7))
-    for together, matrix in zip(along_diagonals(stack, [4])[0].means, stack, strict=True):
-        assert np.array_equal(together, along_diagonals(matrix, [4])[0].means)
+@pytest.mark.parametrize(("count", "span", "before"), [(1, 2, 1), (5, 8, 0), (11, 8, 8), (9, 1, 0)])
+def test_passages_equal_literal_means_along_diagonals(count, span, before):
+    matrix = symmetric(count)
+    found = Likeness(matrix, matrix, diagonal_sums(matrix, 8, 2)).passages(span, before)
+    apart = np.triu(matrix, 2) + np.tril(matrix, -2)
+    for i, j in np.ndindex(matrix.shape):
+        assert found[i, j] == pytest.approx(passage(apart, i - before, j - before, span), abs=1e-5)
+
+
+@pytest.mark.parametrize("cell", [0, 3, 16, 29])
+def test_repeats_equal_a_literal_search(cell):
+    matrix, others = symmetric(30), np.arange(-8, 38)
+    best, excess, echoes, loops = repeats(diagonal_sums(matrix, 8, 0), 30, 1)
+    means = np.array(
+        [
+            [[passage(matrix, cell - back, j - back, span) for j in others] for back in (0, span)]
+            for span in SPANS
+        ]
+    ).clip(0)
+    inner = means[..., 8:-8]
+    for found, wanted in (
+        (best[..., 0, cell], means[..., others < cell].max(2)),
+        (best[..., 1, cell], means[..., others >= cell].max(2)),
+        (excess[1:, :, cell], (inner[1:] - inner[:-1, ::-1]).max(2).clip(0)),
+        (echoes[:, :2, cell], (means**4).sum(2)),
+        (echoes[:, 2, cell], (inner.prod(1) ** 2).sum(1)),
+    ):
+        np.testing.assert_allclose(found, wanted, atol=1e-4)
+    for bars, found in zip(LOOPS, loops[..., cell], strict=True):
+        lags = np.outer([1, -1], np.arange(30) - cell)
+        near = (lags >= 3 * bars // 4) & (lags < 3 * bars // 2)
+        wanted = (inner[SPANS.index(min(bars, 8)), 0] * near).max(1)
+        np.testing.assert_allclose(found, wanted, atol=1e-4)
+
+
+def test_sections_are_laid_flush_at_either_end():
+    matrix = symmetric(16)
+    found = overlaid(matrix, -matrix, np.array([0, 6]), np.array([6, 10]), 1)[:, 0, 1]
+    flush = passage(matrix, 0, 6, 6)
+    wanted = flush, passage(matrix, 0, 10, 6), -flush, passage(matrix, 0, 6, 4)
+    np.testing.assert_allclose(found, wanted, atol=1e-6)
 
 
 @pytest.mark.parametrize(("count", "reach"), [(1, 2), (5, 2), (4, 9)])
@@ -234,8 +265,8 @@ def test_strided_views_equal_literal_indexing(count, reach):
 
 
 def test_leaps_worked_example():
-    found = leaps(np.array([[0.0], [2], [4], [10]]), np.array([[1], [2]]))
-    np.testing.assert_allclose(found[..., 0], [[0, 2, 2, 6], [0, 3, 6, 7]], atol=1e-5)
+    found = [leaps(np.array([[0.0], [2], [4], [10]]), span)[:, 0] for span in (1, 2)]
+    np.testing.assert_allclose(found, [[0, 2, 2, 6], [0, 3, 6, 7]], atol=1e-5)
 
 
 def test_window_means_worked_example():

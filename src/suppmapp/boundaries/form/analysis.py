@@ -128,7 +128,7 @@ class Movement:
     def section_cues(self) -> Table:
         cells, count, bars = self.cells, len(self), np.arange(len(self))
         assert self.heard.alike is not None
-        sound, near = unit(cells.sound), band(self.heard.alike.passages[2].ahead, 8)
+        sound, near = unit(cells.sound), band(self.heard.alike.passages(2), 8)
         _, _, activity, tune, *_ = cells.surface.transpose(2, 0, 1)
         tonics = (window_means(cells.chords, 6)[1] @ PROFILES.T).argmax(axis=1)
         basses = cells.bass[:, 0].argmax(axis=1)

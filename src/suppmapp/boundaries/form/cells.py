@@ -79,7 +79,7 @@ class Cells:
 
 def unit(vectors: Floats) -> Floats:
     """Scale the last axis to length 1. Zero stays zero."""
-    return vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-12)[..., None]
+    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-12)[..., None]
 
 
 def into_cells(piece: Piece) -> Cells:

@@ -8,22 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from suppmapp.arrays import Floats, Ints
+from suppmapp.arrays import Floats
 from suppmapp.boundaries.form.cells import PITCH_CLASSES, Cells, unit
+from suppmapp.boundaries.form.diagonals import LOOPS, SPANS, link, repeats
 from suppmapp.boundaries.form.keys import PROFILES
-from suppmapp.boundaries.form.network import rectified
-from suppmapp.boundaries.form.similarity import (
-    RAISED,
-    SPANS,
-    Likeness,
-    Passages,
-    band,
-    by_distance,
-    window_means,
-)
+from suppmapp.boundaries.form.similarity import RAISED, Likeness, by_distance, window_means
 
-# A link grows with the sixth power of likeness, and is weak below this one.
-WEAK_LINK = 0.42
 # A repeat is e times less literal for this much less likeness.
 LITERAL_SCALE = 0.1
 # A major key and its relative minor have the same notes, and count as one.
@@ -45,41 +35,27 @@ class Cues(NamedTuple):
 
 def find_cues(cells: Cells, alike: Likeness) -> Cues:
     count, bar = len(cells), cells.bar
-    positive = {
-        bars: one._replace(means=rectified(one.means)) for bars, one in alike.passages.items()
-    }
-    sound = unit(cells.sound)
-    around = positive[8].shifted(4 * bar) + positive[2].shifted(bar)
-    around *= (0.15 * sound) @ sound.T.copy() + 0.5
-    strong = positive[4]._replace(means=_sixth_power(positive[4].means))
-    links, ones = np.empty((4, count, count), np.float32), np.ones(count, np.float32)
-    for kind, one in enumerate((strong.ahead, strong.behind, _sixth_power(around))):
-        np.multiply(one, 1 / (one @ ones + WEAK_LINK**6)[:, None], out=links[kind])
+    sound, links = unit(cells.sound), np.empty((4, count, count), np.float32)
+    link(alike.sums, (0.15 * sound) @ sound.T.copy(), bar, links)
     links[3] = _pulse(alike.in_key, bar)
     own = [
         *_surface_cues(cells),
         *_novelty_cues(cells),
-        *_repeat_cues(positive),
-        *_loop_cues(positive, bar),
-        *_exact_cues(positive, bar),
+        *_repeat_cues(alike, bar),
+        *(_exact_cues(alike) if cells.barred else ()),
         np.vecdot(links[0] @ sound, sound),
         np.vecdot(links[0], alike.any_key) - np.vecdot(links[0], alike.in_key),
     ]
     return Cues(np.concatenate([one.reshape(count, -1) for one in own], 1, dtype=np.float32), links)
 
 
-def _sixth_power(values: Floats) -> Floats:
-    """`np.power` takes ten times as long."""
-    cubes = np.square(values)
-    cubes *= values
-    return np.square(cubes, out=cubes)
-
-
 def _pulse(cosines: Floats, bar: int) -> Floats:
     """Link nearby cells at the distances at which the whole piece tends to repeat."""
     count = len(cosines)
     reach = min(24 * bar, count)
-    means = band(cosines, reach)[reach:-1].sum(axis=1) / (count + bar - np.arange(reach))
+    diagonals = cosines.reshape(-1)[:-1].reshape(-1, count + 1)[:, :reach]
+    inside = np.tri(count - 1, reach, 1, np.float32)[::-1]
+    means = np.einsum("il,il->l", diagonals, inside) / (count + bar - np.arange(reach))
     weights = np.zeros(count, np.float32)
     weights[2 * bar : reach] = np.maximum(means[2 * bar :], 0) ** 3
     return by_distance(weights / (2 * weights.sum() + 1e-4))
@@ -127,20 +103,12 @@ def _surface_cues(cells: Cells) -> Iterator[Floats]:
     yield np.full((count, len(facts)), facts)
 
 
-def leaps(values: Floats, span: int | Ints) -> Floats:
-    """Return the mean of `span` rows from each one on, less the mean of those before it.
-
-    Spans of shape (spans, 1) give (spans, rows, columns).
-    """
-    sums = np.zeros((len(values) + 1, values.shape[1]), values.dtype)
-    values.cumsum(axis=0, out=sums[1:])
-    rows = np.arange(len(values))
-    later, earlier = (
-        (sums.take(rows + steps, 0) - sums[:-1]) / (steps + 1e-9).astype(np.float32)[..., None]
-        for steps in (np.minimum(len(values) - rows, span), -np.minimum(rows, span))
-    )
-    later[..., 0, :] = 0
-    return later - earlier
+def leaps(values: Floats, span: int) -> Floats:
+    """Return the mean of `span` rows from each one on, less the mean of those before it."""
+    ending, starting = window_means(values, span)
+    starting[0] = 0
+    starting[1:] -= ending[:-1]
+    return starting
 
 
 def _novelty_cues(cells: Cells) -> Iterator[Floats]:
@@ -148,53 +116,42 @@ def _novelty_cues(cells: Cells) -> Iterator[Floats]:
     layers = cells.chords, cells.bass.mean(axis=1), cells.sound
     widths = [one.shape[1] for one in layers]
     values, owners = np.concatenate(layers, axis=1), np.eye(3, dtype=np.float32).repeat(widths, 0)
-    found = leaps(values, np.array(SPANS)[:, None] * cells.bar)
+    found = np.array([leaps(values, bars * cells.bar) for bars in SPANS])
     yield _relative(np.sqrt(np.square(found) @ owners).swapaxes(0, 1), 0.02)
     surface = slice(sum(widths[:2]), sum(widths[:2]) + cells.surface.shape[2])
     yield from (found[SPANS.index(bars), :, surface] for bars in (2, 8))
 
 
-def _repeat_cues(passages: dict[int, Passages]) -> Iterator[Floats]:
-    """Repeats that start, stop or run on at each cell. Likeness is symmetric."""
-    size, margin = len(passages[1].means), passages[1].margin
-    # Each row is parted at the diagonal, into earlier and later passages.
-    halves = np.outer(np.arange(size), [size, size + 1]).reshape(-1)
-    echoes = np.empty((3, size - margin, len(passages)), np.float32)
-    for place, (bars, one) in enumerate(passages.items()):
-        ahead, behind = slice(margin, None), slice(margin - one.span, -one.span)
-        best = np.maximum.reduceat(one.means.reshape(-1), halves).reshape(size, 2)
-        yield from (best[ahead], best[behind])
-        if bars > 1:
-            yield (one.ahead - passages[bars // 2].behind).max(axis=0)
-            yield (one.behind - passages[bars // 2].ahead).max(axis=0)
-        squares = one._replace(means=np.square(one.means))
-        totals = np.vecdot(squares.means, squares.means)
-        echoes[..., place] = totals[ahead], totals[behind], np.vecdot(squares.ahead, squares.behind)
+def _repeat_cues(alike: Likeness, bar: int) -> Iterator[Floats]:
+    """Repeats that start, stop or run on at each cell, and loops that start or turn there."""
+    count = len(alike.in_key)
+    best, excess, echoes, loops = repeats(alike.sums, count, bar)
+    for place in range(len(SPANS)):
+        yield best[place].reshape(4, count).T
+        if place:
+            yield excess[place].T
     # The structure novelty of Serra et al. (2014): a change in which passages are echoed.
-    later, earlier, kept = echoes
+    later, earlier, kept = echoes.transpose(1, 2, 0)
     yield _relative(np.sqrt(np.abs(later + earlier - 2 * kept)), 0.05)
     yield from (np.log1p(later), np.log1p(earlier), kept / (np.sqrt(later * earlier) + 0.01))
-    yield from (passages[bars].ahead[0] for bars in (2, 8))
+    yield from (alike.passages(bars * bar, rows=1)[0].clip(0) for bars in (2, 8))
+    for bars, (onward, back) in zip(LOOPS, loops, strict=True):
+        if bar > 1:
+            yield from (onward, back)
+        else:
+            exact, rest = alike.passages(min(bars, 8)).diagonal(bars).clip(0), np.zeros(bars)
+            yield from (
+                onward,
+                np.append(exact, rest)[:count],
+                back,
+                np.append(rest, exact)[:count],
+            )
 
 
-def _exact_cues(passages: dict[int, Passages], bar: int) -> Iterator[Floats]:
+def _exact_cues(alike: Likeness) -> Iterator[Floats]:
     """Literal repeats that start or stop at each bar, and how many do. Frames never match so."""
-    if bar == 1:
-        one_bar, *longer = (
-            one._replace(means=np.exp((one.means - 1) / LITERAL_SCALE)) for one in passages.values()
-        )
-        literal = np.array([(one.ahead, one.behind) for one in longer])
-        bounded = literal * (1 - np.array([one_bar.behind, one_bar.ahead]))
-        for one in (np.log1p(literal.sum(2)), np.log1p(bounded.sum(2)), bounded.max(2)):
-            yield one.transpose(2, 0, 1)
-
-
-def _loop_cues(passages: dict[int, Passages], bar: int) -> Iterator[Floats]:
-    """Loops of about two, four, eight and sixteen bars that start or turn at each cell."""
-    for bars in (2, 4, 8, 16):
-        first, end = 3 * bars * bar // 4, 3 * bars * bar // 2
-        near = band(passages[min(bars, 8)].ahead, end)
-        for lags in (near[end:], near[end::-1]):
-            yield lags[first:end].max(axis=0)
-            if bar == 1:
-                yield lags[bars]
+    means = np.array([(alike.passages(bars), alike.passages(bars, bars)) for bars in SPANS])
+    literal = np.exp((means.clip(0) - 1) / LITERAL_SCALE)
+    bounded = literal[1:] * (1 - literal[0, ::-1])
+    for one in (np.log1p(literal[1:].sum(2)), np.log1p(bounded.sum(2)), bounded.max(2)):
+        yield one.transpose(2, 0, 1)

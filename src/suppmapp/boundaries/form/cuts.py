@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from suppmapp.arrays import Floats, Ints
-from suppmapp.boundaries.form.similarity import Passages
+from suppmapp.arrays import Bools, Floats, Ints
+from suppmapp.boundaries.form.similarity import Likeness
+from suppmapp.jit import jit
 
 # For the best expected F-measure, a boundary must be worth about half of that measure.
 LEAST_WORTH = 0.33
@@ -27,25 +28,27 @@ def likely_cuts(chances: Floats, barred: bool, fixed: Sequence[int] | Ints = (0,
     reach, share = NEAR[barred]
     offsets = np.abs(np.arange(-reach, reach + 1))
     worth = np.where(offsets <= reach // 4, 1 - 0.15 * offsets, share)
-    margin = 2 * reach + 1
-    left = np.zeros(len(chances) + 2 * margin)
-    left[margin + 1 : -margin] = chances[1:]
-    worths = np.convolve(left, worth, "same")
-    worths[:margin] = worths[-margin:] = -np.inf
-    picked = []
+    return np.flatnonzero(_picked(chances.astype(float), worth, np.array(fixed, np.int64)))
 
-    def pick(cell: int) -> None:
-        picked.append(cell - margin)
-        worths[cell - reach : cell + reach + 1] = -np.inf
-        near = left[cell - reach : cell + reach + 1]
-        worths[cell - 2 * reach : cell + 2 * reach + 1] -= np.correlate(near, worth, "full")
-        near[:] = 0
 
-    for cell in fixed:
-        pick(cell + margin)
-    while worths[best := int(worths.argmax())] >= LEAST_WORTH:
-        pick(best)
-    return np.array(sorted(set(picked)))
+@jit()
+def _picked(chances: Floats, worth: Floats, fixed: Ints) -> Bools:
+    """Take the `fixed` cells and then the worthiest. Each uses up the `chances` within reach."""
+    count, reach = len(chances), len(worth) // 2
+    picked, free, worths = np.zeros(count, np.bool_), np.ones(count, np.bool_), np.zeros(count)
+    chances[0], turn, first, end = 0, 0, 0, count
+    while True:
+        for cell in range(max(first, 0), min(end, count)):
+            worths[cell] = 0
+            for near in range(max(cell - reach, 0), min(cell + reach + 1, count) * free[cell]):
+                worths[cell] += chances[near] * worth[near - cell + reach]
+        best = int(fixed[turn] if turn < len(fixed) else worths.argmax())
+        if turn >= len(fixed) and worths[best] < LEAST_WORTH:
+            return picked
+        picked[best] = True
+        for near in range(max(best - reach, 0), min(best + reach + 1, count)):
+            chances[near], free[near] = 0, False
+        turn, first, end = turn + 1, best - 2 * reach, best + 2 * reach + 1
 
 
 def spaced_cuts(evidence: Floats, usual: float, fixed: Sequence[int] | Ints) -> Ints:
@@ -83,15 +86,15 @@ def bars_since(cuts: Sequence[int] | Ints, count: int) -> Ints:
     return bars - np.asarray(cuts)[np.searchsorted(cuts, bars, "right") - 1]
 
 
-def literal_models(passages: Passages, bar: int) -> Ints:
+def literal_models(alike: Likeness, bar: int) -> Ints:
     """Return for each cell the first cell that it repeats literally, or itself.
 
     Only the inside of a long repeat counts, since what leads into it may differ. A short loop does
     not count, since its turns are the same music but do not all start a section.
     """
-    count, span = len(passages.ahead), passages.span
+    count, span = len(alike.in_key), LITERAL_BARS * bar
     models = np.arange(count)
-    later, earlier = np.divmod(np.flatnonzero(passages.ahead >= LITERAL_LIKENESS), count)
+    later, earlier = np.divmod(np.flatnonzero(alike.passages(span) >= LITERAL_LIKENESS), count)
     if not len(later):
         return models
     loops = np.zeros(count, bool)

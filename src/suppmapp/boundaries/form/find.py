@@ -1,7 +1,4 @@
-"""The form of a piece: its phrases, sections and parts, with letters, functions and keys.
-
-It imports nothing heavier than NumPy, so that a command can print a form at once.
-"""
+"""The form of a piece: its phrases, sections and parts, with letters, functions and keys."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -15,7 +12,6 @@ from suppmapp.arrays import Floats, Ints
 from suppmapp.boundaries.form.analysis import Movement
 from suppmapp.boundaries.form.cells import Cells, bar_edges, into_cells
 from suppmapp.boundaries.form.cuts import (
-    LITERAL_BARS,
     agreed,
     divide_lead_sheet,
     likely_cuts,
@@ -147,7 +143,7 @@ def _levels(piece: Piece, cells: Cells, signs: Ints, written: bool) -> dict[str,
         compare = partial(kinds_in_turns, cells, heard.names)
     else:
         compare = partial(Comparison(cells, heard.alike, heard.names, returns).kinds)
-        models = literal_models(heard.alike.passages[LITERAL_BARS], cells.bar)
+        models = literal_models(heard.alike, cells.bar)
         heard = heard._replace(
             phrases=agreed(heard.phrases, models), sections=agreed(heard.sections, models)
         )

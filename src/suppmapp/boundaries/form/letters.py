@@ -8,9 +8,11 @@ import numpy as np
 from suppmapp.arrays import Floats, Ints
 from suppmapp.boundaries.form.cells import Cells, unit
 from suppmapp.boundaries.form.cuts import first_models
+from suppmapp.boundaries.form.diagonals import overlaid, peaks
 from suppmapp.boundaries.form.network import chances, fitted, judge_pairs
 from suppmapp.boundaries.form.returns import Return
 from suppmapp.boundaries.form.similarity import Likeness, likeness
+from suppmapp.jit import jit
 
 # The mean chance of sharing a letter from which two groups of sections are joined.
 SAME_LETTER = 0.45
@@ -30,44 +32,23 @@ class Comparison:
         self, cells: Cells, alike: Likeness, names: Floats, returns: Sequence[Return] = ()
     ) -> None:
         self.cells, self.names, self.returns = cells, names, returns
-        self.alike, self.passages = alike, alike.passages[2].shifted(cells.bar)
+        self.alike, self.passages = alike, alike.passages(2 * cells.bar, cells.bar)
         # How exactly this piece repeats itself when it does: 1 in a score, less in a recording.
         self.best = float(np.sort(self.passages.max(axis=0))[int(0.8 * len(cells))])
-        tones = cells.chords, cells.bass.mean(axis=1), cells.melody.mean(axis=1)
-        layers = [*(one - one.sum(axis=0) / len(cells) for one in tones), cells.sound]
+        layers = cells.chords, cells.bass.mean(axis=1), cells.melody.mean(axis=1), cells.sound
         self.layers = np.concatenate(layers, axis=1)
         widths = [one.shape[1] for one in layers]
+        self.layers[:, : -widths[-1]] -= self.layers[:, : -widths[-1]].mean(axis=0)
         self.owners = np.eye(len(layers), dtype=np.float32).repeat(widths, axis=1)[:, None]
 
     def aligned(self, cuts: Ints, lengths: Ints) -> Floats:
-        """Return (4, sections, sections): likeness when laid over each other.
-
-        That is flush at their starts, at their ends, at their starts in key, and over four bars.
-        """
-        count, bar = len(self.cells), self.cells.bar
-        ends, cell = cuts + lengths, np.arange(count)
-        since, until = cell - cuts.repeat(lengths), ends.repeat(lengths) - cell
-        rows = cell * count + np.arange(-(bar // 4), bar // 4 + 1)[:, None, None]
-        from_start, from_end = rows + (cuts[:, None] + since), rows + (ends[:, None] - until)
-        inside = since < lengths[:, None]
-        flush = self.alike.any_key.take(from_start, mode="clip") * inside
-        values = [
-            flush,
-            self.alike.any_key.take(from_end, mode="clip") * (until <= lengths[:, None]),
-            self.alike.in_key.take(from_start, mode="clip") * inside,
-            flush * (since < 4 * bar),
-        ]
-        means = np.add.reduceat(values, cuts, axis=3).max(axis=1).mT
-        shorter = np.minimum.outer(lengths, lengths)
-        means[:3] /= shorter
-        means[3] /= np.minimum(shorter, 4 * bar)
-        return means
+        return overlaid(self.alike.any_key, self.alike.in_key, cuts, lengths, self.cells.bar)
 
     def cues(self, cuts: Ints, lengths: Ints, aligned: Floats) -> Floats:
         """Return (sections, sections, cues), the same either way round."""
         cells, count = self.cells, len(cuts)
         shares = 1 / lengths[:, None].astype(np.float32)
-        covered = np.add.reduceat(np.maximum.reduceat(self.passages, cuts, axis=1), cuts) * shares
+        covered = np.add.reduceat(peaks(self.passages, cuts), cuts, axis=1).T * shares
         names = np.add.reduceat(self.names, cuts) * shares
         order = np.arange(count)
         rivals = (covered * (order != order[:, None])).max(axis=1, keepdims=True)
@@ -106,25 +87,33 @@ class Comparison:
             same = np.maximum(same, np.minimum(returning, 1))
         even = np.minimum.outer(lengths, lengths) / np.maximum.outer(lengths, lengths)
         exact = np.where(even >= LITERAL_LENGTH, aligned[2], -1)
-        kinds = _join(np.where(exact > 0.9, 1, same), lengths)
+        kinds = _join(
+            np.where(np.maximum(exact, exact.T) > 0.9, 1, same).astype(float), np.sqrt(lengths)
+        )
         literal = (exact >= LITERAL_LIKENESS * self.best) & (kinds == kinds[:, None])
         np.fill_diagonal(literal, True)
         return kinds, first_models(literal.argmax(axis=1))
 
 
-def _join(same: Floats, lengths: Ints) -> Ints:
-    """Cluster by average linkage, and return each section's first companion."""
-    same, sizes = same.astype(np.float64), np.sqrt(lengths).tolist()
-    np.fill_diagonal(same, -np.inf)
-    kinds = np.arange(len(same))
-    while same.item(best := int(same.argmax())) >= SAME_LETTER:
-        first, second = sorted(divmod(best, len(same)))
+@jit()
+def _join(same: Floats, sizes: Floats) -> Ints:
+    """Cluster by average linkage, using up both arrays. Return each section's first companion."""
+    count = len(same)
+    kinds = np.arange(count)
+    while True:
+        best, first, second = SAME_LETTER, 0, 0
+        for one in range(count):
+            for other in range(one + 1, count * (kinds[one] == one)):
+                if kinds[other] == other and same[one, other] > best:
+                    best, first, second = same[one, other], one, other
+        if not second:
+            return kinds
         share = sizes[first] / (sizes[first] + sizes[second])
-        same[first] = same[:, first] = share * same[first] + (1 - share) * same[second]
-        same[second] = same[:, second] = -np.inf
+        for one in range(count):
+            mean = share * same[first, one] + (1 - share) * same[second, one]
+            same[first, one] = same[one, first] = mean
+            kinds[one] = first if kinds[one] == second else kinds[one]
         sizes[first] += sizes[second]
-        kinds[second] = first
-    return first_models(kinds)
 
 
 def letter(number: int) -> str:

@@ -21,8 +21,8 @@ PHRASE, SECTION, NAMES, SONG = 0, 1, slice(2, 8), 8
 
 
 def rectified(values: Floats) -> Floats:
-    """Against a row of zeros, NumPy is thrice as fast as against a number."""
-    return np.maximum(values, np.zeros(values.shape[-1], values.dtype))
+    """Against as many zeros, NumPy is four times as fast as against a number."""
+    return np.maximum(values, np.zeros(values.shape, values.dtype), out=values)
 
 
 def forward(
@@ -38,6 +38,7 @@ def forward(
     """Turn (..., cells, cues) into (..., cells, outputs). `arrays` is their module."""
     state = dropout((own - weights["mean"]) * weights["scale"]) @ weights["in"]
     *batch, count, width = state.shape
+    mean = arrays.full((1, count), 1 / count, dtype=state.dtype)
     for layer, reach in enumerate(layers):
         if reach:
             margin = arrays.zeros((*batch, reach, width), dtype=state.dtype)
@@ -47,7 +48,7 @@ def forward(
         else:
             told = links @ (state @ weights[f"tell{layer}"])[..., None, :, :]
             heard = [told.swapaxes(-2, -3).reshape(*batch, count, -1)]
-            bias = weights[f"bias{layer}"] + state.mean(-2)[..., None, :] @ weights[f"all{layer}"]
+            bias = weights[f"bias{layer}"] + mean @ state @ weights[f"all{layer}"]
         hidden = arrays.concatenate([state, *heard], -1) @ weights[f"hear{layer}"]
         hidden += bias
         state = state + dropout(rectify(hidden)) @ weights[f"add{layer}"]

@@ -1,49 +1,26 @@
-"""How alike the cells of a piece are, in the same key and in any key.
+"""How alike the cells of a piece are, in the same key and in any key."""
 
-Most pieces are short, so the time goes to NumPy's calls and not to arithmetic. Hence all keys, or
-all layers, are handled in one call wherever they can be.
-"""
-
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from suppmapp.arrays import Floats
 from suppmapp.boundaries.form.cells import PITCH_CLASSES, Cells, unit
+from suppmapp.boundaries.form.diagonals import (
+    SPANS,
+    TRANSPOSED_BARS,
+    best_keys,
+    diagonal_means,
+    diagonal_sums,
+    transposed,
+)
+from suppmapp.jit import jit
 
-SPANS = (1, 2, 4, 8)  # bars
 # How far each direction's variance is evened out, so that the usual chords do not rule.
 WHITENING = -0.25
 VOICE_WEIGHT = 0.6
-# A transposed match is judged over this many bars, and must fit this much better than in key.
-TRANSPOSED_BARS, TRANSPOSED_LIKENESS, TRANSPOSED_MARGIN = 8, 0.35, 0.15
 # Row k reorders chroma so that it stands k semitones higher.
 RAISED = (np.arange(PITCH_CLASSES) - np.arange(PITCH_CLASSES)[:, None]) % PITCH_CLASSES
-
-
-class Passages(NamedTuple):
-    """The mean likeness of passages of `span` cells. Outside the piece, likeness is zero.
-
-    Entry [..., i, j] of `means` is for the passages that start `margin` cells before i and j.
-    """
-
-    means: Floats
-    span: int
-    margin: int
-
-    def shifted(self, cells: int) -> Floats:
-        """Return (..., cells, cells) for the passages that start so many cells before each pair."""
-        chosen = slice(self.margin - cells, self.means.shape[-1] - cells)
-        return self.means[..., chosen, chosen]
-
-    @property
-    def ahead(self) -> Floats:
-        return self.shifted(0)
-
-    @property
-    def behind(self) -> Floats:
-        return self.shifted(self.span)
 
 
 class Likeness(NamedTuple):
@@ -52,12 +29,17 @@ class Likeness(NamedTuple):
     Attributes:
         in_key: Of harmony and voices as they stand.
         any_key: The same, in the key in which the passage around the pair fits best.
-        passages: Of `any_key`, for each of the `SPANS`. Cells under two bars apart count as 0.
+        sums: The `diagonal_sums` of `any_key`. Cells under two bars apart count as 0.
     """
 
     in_key: Floats
     any_key: Floats
-    passages: dict[int, Passages]
+    sums: Floats
+
+    def passages(self, span: int, before: int = 0, rows: int | None = None) -> Floats:
+        """Return the mean likeness of the `span` cells from `before` earlier than each pair on."""
+        count = len(self.in_key)
+        return diagonal_means(self.sums, rows or count, count, span, before)
 
 
 def likeness(cells: Cells) -> Likeness:
@@ -66,9 +48,7 @@ def likeness(cells: Cells) -> Likeness:
     patterns = unit(np.concatenate(layers, axis=1))
     in_key = patterns @ patterns.T.copy()
     any_key = _in_any_key(cells, in_key) if cells.tonal else in_key
-    apart = by_distance((np.arange(count) >= 2 * bar).astype(np.float32))
-    passages = along_diagonals(any_key * apart, [bars * bar for bars in SPANS])
-    return Likeness(in_key, any_key, dict(zip(SPANS, passages, strict=True)))
+    return Likeness(in_key, any_key, diagonal_sums(any_key, SPANS[-1] * bar, 2 * bar))
 
 
 def moving_patterns(cells: Cells) -> Floats:
@@ -102,45 +82,13 @@ def _in_any_key(cells: Cells, in_key: Floats) -> Floats:
     bars = -(-count // bar)
     padded = np.zeros((bars * bar, *patterns.shape[1:]), np.float32)
     padded[:count] = patterns
-    moved = padded[..., RAISED].transpose(2, 0, 1, 3).reshape(PITCH_CLASSES, bars, bar, -1)
-    pooled = unit(np.einsum("kbcd->kbd", moved))
+    moved = padded[..., RAISED].transpose(2, 0, 1, 3).reshape(PITCH_CLASSES, bars * bar, -1)
+    pooled = unit(padded.reshape(bars, bar, -1).sum(axis=1)).reshape(bars, -1, PITCH_CLASSES)
+    pooled = pooled[..., RAISED].transpose(2, 0, 1, 3).reshape(PITCH_CLASSES, bars, -1)
     cosines = pooled @ pooled[0].T.copy()
     if bar == 1:
         cosines[0] = in_key
-    # The better of the stretches that a pair of bars starts and that it ends.
-    passages = along_diagonals(cosines, [TRANSPOSED_BARS])[0]
-    fits = np.maximum(passages.ahead, passages.shifted(TRANSPOSED_BARS - 1))
-    best = fits[1:].max(axis=0)
-    rows, columns = np.nonzero((best > TRANSPOSED_LIKENESS) & (best > fits[0] + TRANSPOSED_MARGIN))
-    keys = fits[:, rows, columns].argmax(axis=0)
-    any_key = np.empty((bars * bar,) * 2, np.float32)
-    any_key[:count, :count] = in_key
-    any_key.reshape(bars, bar, bars, bar)[rows, :, columns] = (
-        cosines[keys, rows, columns, None, None]
-        if bar == 1
-        else moved[keys, rows] @ moved[0].mT.copy()[columns]
-    )
-    return any_key[:count, :count].copy()
-
-
-def along_diagonals(matrix: Floats, spans: Sequence[int]) -> list[Passages]:
-    """Average (..., cells, cells) along diagonals, over each of the `spans`: rising powers of 2."""
-    margin, span, found = spans[-1], 1, []
-    size = matrix.shape[-1] + margin
-    padded = np.zeros((*matrix.shape[:-2], size, size), np.float32)
-    padded[..., margin:, margin:] = matrix
-    sums, spare = padded.reshape(-1), np.empty(padded.size, np.float32)
-    while True:
-        if span in spans:
-            found.append(Passages((sums * (1 / span)).reshape(padded.shape), span, margin))
-        if span == margin:
-            return found
-        # In the flattened matrix a step along a diagonal is a constant shift, and what runs over
-        # an edge lands in a margin.
-        shift = span * (size + 1)
-        np.add(sums[:-shift], sums[shift:], out=spare[:-shift])
-        spare[-shift:] = sums[-shift:]
-        sums, spare, span = spare, sums, 2 * span
+    return transposed(in_key, best_keys(cosines), np.ascontiguousarray(moved))
 
 
 def by_distance(values: Floats) -> Floats:
@@ -158,12 +106,22 @@ def band(matrix: Floats, reach: int) -> Floats:
     return np.ndarray((2 * reach + 1, count), matrix.dtype, padded, 0, strides).copy()
 
 
+@jit()
 def window_means(values: Floats, span: int) -> tuple[Floats, Floats]:
     """Return the means of up to `span` rows: those that end with each row, and that start there."""
-    count = len(values)
-    sums = np.zeros((count + 2 * span, values.shape[1]), values.dtype)
-    values.cumsum(axis=0, out=sums[span : span + count])
-    sums[span + count :] = sums[span + count - 1]
-    windows = sums[span:] - sums[:-span]
-    sizes = np.minimum(np.arange(1, count + 1, dtype=np.float32), span)[:, None]
-    return windows[:count] / sizes, windows[span - 1 : -1] / sizes[::-1]
+    count, width = values.shape
+    sums = np.zeros((count + 1, width))
+    for row in range(count):
+        for column in range(width):
+            sums[row + 1, column] = sums[row, column] + values[row, column]
+    ending, starting = (
+        np.empty((count, width), values.dtype),
+        np.empty((count, width), values.dtype),
+    )
+    for row in range(count):
+        first, end = max(row + 1 - span, 0), min(row + span, count)
+        earlier, later = 1 / (row + 1 - first), 1 / (end - row)
+        for column in range(width):
+            ending[row, column] = (sums[row + 1, column] - sums[first, column]) * earlier
+            starting[row, column] = (sums[end, column] - sums[row, column]) * later
+    return ending, starting
