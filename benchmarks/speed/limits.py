@@ -6,11 +6,14 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 import suppmapp
 from benchmarks.speed.measure import command, empty_snakefile, show, warm_up, workspace
 from benchmarks.speed.pieces import write_piece
+from benchmarks.speed.readers import long_recording
 from suppmapp.piece import MAX_STEPS
+from suppmapp.reading.audio.stream import MAX_HOURS
 from suppmapp.representations import signature
 
 # Each piece's kind and steps, and the words with which it is refused.
@@ -39,18 +42,24 @@ def run(collections: Path, scratch: Path) -> None:
     show("One long piece through the default target", ("Piece", *header), rows)
 
     rows = []
-    for name, call in _at_their_limits():
+    for name, call in _at_their_limits(collections, scratch):
         began = time.process_time()
         call()
         rows.append((name, spent := time.process_time() - began, spent / empty.cpu))
     show("Other methods near their limits", ("Case", header[0], header[-1]), rows)
 
 
-def _at_their_limits() -> Iterator[tuple[str, partial[object]]]:
+def _at_their_limits(collections: Path, scratch: Path) -> Iterator[tuple[str, partial[object]]]:
+    recording = long_recording(collections, scratch / "longest.flac", 60 * MAX_HOURS)
+    yield f"Reading {MAX_HOURS} hours of audio", partial(suppmapp.read, recording)
+
     rng = np.random.default_rng(0)
     noise = rng.normal(size=(20, signature.MAX_STEPS))
     suppmapp.signature(noise[:, :300])
     yield f"signature, {noise.shape[1]:,} steps of noise", partial(suppmapp.signature, noise)
+
+    smooth = uniform_filter1d(noise[:3], 40)
+    yield "signature, as many of three slow features", partial(suppmapp.signature, smooth)
 
     def diagram(phrases: int) -> np.ndarray:
         """Of three phrases in a random order."""

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import h5py
@@ -28,7 +29,7 @@ def run(collections: Path, scratch: Path) -> None:
 def long_recording(collections: Path, path: Path, minutes: int) -> Path:
     """The Goldberg tracks end to end."""
     with soundfile.SoundFile(path, "w", 22_050, 1) as recording:
-        for track in sorted(collections.glob("goldberg-audio/*.ogg")) * 2:
+        for track in cycle(sorted(collections.glob("goldberg-audio/*.ogg"))):
             recording.write(soundfile.read(track)[0][: minutes * 60 * 22_050 - recording.frames])
             if recording.frames == minutes * 60 * 22_050:
                 break

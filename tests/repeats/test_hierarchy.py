@@ -9,6 +9,7 @@ from references import reference_rows, rows_of
 from scipy.spatial.distance import cdist
 
 from suppmapp import LimitError, SuppmappError, aligned_hierarchy
+from suppmapp.repeats import sdm
 from suppmapp.repeats.hierarchy import hierarchy_from_sdm
 from suppmapp.repeats.sdm import self_dissimilarity
 
@@ -119,6 +120,23 @@ def test_limit_is_named(monkeypatch):
     monkeypatch.setattr("suppmapp.repeats.hierarchy.MAX_REPEATS", 3)
     with pytest.raises(LimitError, match="limit of 3 repeats"):
         aligned_hierarchy(melody([0, 1, 2, 0, 1, 5, 1, 2]), shingle=1)
+
+
+@pytest.mark.parametrize("period", [1, 4, 64])
+def test_a_sample_refuses_only_what_is_far_past_the_limit_on_matches(monkeypatch, period):
+    random = np.random.default_rng(period)
+    chroma = melody(np.resize(random.integers(12, size=period), 3000))
+    chroma += np.abs(random.normal(0, 0.115, chroma.shape))
+    runs = self_dissimilarity(chroma).runs
+    monkeypatch.setattr(sdm, "MAX_RUNS", len(runs))
+    assert np.array_equal(self_dissimilarity(chroma).runs, runs)
+    monkeypatch.setattr(sdm, "MAX_RUNS", len(runs) - 1)
+    with pytest.raises(LimitError, match="separate matching stretches"):
+        self_dissimilarity(chroma)
+    monkeypatch.setattr(sdm, "MAX_RUNS", len(runs) // 3)
+    monkeypatch.setattr(sdm, "_LAGS", None)  # so that a full search would fail
+    with pytest.raises(LimitError, match="separate matching stretches"):
+        self_dissimilarity(chroma)
 
 
 @pytest.mark.parametrize(

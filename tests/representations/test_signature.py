@@ -79,6 +79,13 @@ def test_the_posters_threshold_allows_a_tenth_of_a_run_to_be_unrecorded(unrecord
         assert signature_from_distances(either, options=options).spv(0).tolist() == expected
 
 
+def test_of_equally_close_repeats_the_earliest_is_listed():
+    loop = np.tile(np.random.default_rng(0).normal(size=(12, 2)), 30)
+    options = SignatureOptions(shingle_seconds=1, scale_seconds=(5,), overlap=0)
+    found = signature(loop, step_seconds=BEAT_SECONDS, options=options)
+    assert found.starts.tolist() == [0, 10, 20, 30, 40]
+
+
 def test_entries_overlap_by_at_most_the_given_share():
     options = SignatureOptions(scale_seconds=(10,))
     found = signature_from_distances(np.zeros((300, 300)), options=options)

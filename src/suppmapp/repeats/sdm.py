@@ -1,6 +1,8 @@
 """The thresholded self-dissimilarity matrix (SDM), kept as its diagonal runs of matches."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +17,8 @@ MAX_RUNS = 20_000_000
 # Scores give distances that equal a threshold exactly; rounding must not decide those.
 _SLACK = 1e-12
 _LAGS = 256
+# A long piece is refused at once if a sample of so many narrow strips is this far past the limit.
+_SAMPLED, _SURELY = 32, 1.25
 _AT_ONCE = 16  # lags in one turn of a vectorised loop
 _ROWS = 6  # features taken at once, which spares stores
 
@@ -59,8 +63,9 @@ def self_dissimilarity(
     padded[:dimensions, :steps] = values
     norms = np.sqrt(np.convolve(np.square(padded).sum(axis=0), np.ones(int(shingle)), "valid"))
     norms[width:] = np.inf
-    runs = _matching_runs(padded, norms, 1 - threshold - _SLACK, MAX_RUNS)
-    if len(runs) > MAX_RUNS:
+    find = partial(_matching_runs, padded, norms, 1 - threshold - _SLACK, MAX_RUNS)
+    is_hopeless = width**2 > 4 * MAX_RUNS and _estimate(find, width) > _SURELY * MAX_RUNS
+    if is_hopeless or len(runs := find(np.arange(1, width, _LAGS), _LAGS)) > MAX_RUNS:
         raise LimitError(
             f"more than the limit of {MAX_RUNS:,} separate matching stretches; "
             "use a lower threshold or a longer shingle"
@@ -68,11 +73,20 @@ def self_dissimilarity(
     return Sdm(runs, width)
 
 
+def _estimate(find: Callable[[Ints, int], Ints], width: int) -> float:
+    """Count the runs at unevenly spaced lags, with which no loop keeps step, and scale that up."""
+    places = np.arange(_SAMPLED) + np.random.RandomState(0).random_sample(_SAMPLED)
+    lags = 1 + (places * (width - 1) / _SAMPLED).astype(np.int64)
+    return len(find(lags, _AT_ONCE)) * width / (_SAMPLED * _AT_ONCE)
+
+
 @jit(fastmath={"contract"})
-def _matching_runs(values: Floats, norms: Floats, least_cosine: float, limit: int) -> Ints:
+def _matching_runs(
+    values: Floats, norms: Floats, least_cosine: float, limit: int, strips: Ints, breadth: int
+) -> Ints:
     """The matrix passes by in strips of lags that fit the cache, each from top to bottom.
 
-    Stops once there are more than `limit` runs.
+    `strips` holds the first lag of each. Stops once there are more than `limit` runs.
     """
     shingle, width = values.shape[1] - len(norms) + 1, len(norms) - _AT_ONCE
     sums, totals = np.zeros((shingle + 2, _LAGS)), np.empty(_LAGS)
@@ -80,11 +94,11 @@ def _matching_runs(values: Floats, norms: Floats, least_cosine: float, limit: in
     changes = np.zeros(_LAGS // 8, np.uint64)
     changed = changes.view(np.uint8)
     found = []
-    for lag in range(1, width, _LAGS):
+    for lag in strips:
         opened[:] = -1
         for step in range(width + shingle - lag):
             start = step - shingle + 1
-            lags = min(_LAGS, (width - start - lag) // _AT_ONCE * _AT_ONCE + _AT_ONCE)
+            lags = min(breadth, (width - start - lag) // _AT_ONCE * _AT_ONCE + _AT_ONCE)
             _products(values, step, lag, lags, sums, step % shingle)
             _window_sums(sums, step % shingle, lags, totals)
             if start < 0:

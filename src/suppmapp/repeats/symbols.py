@@ -96,12 +96,12 @@ def _join_parts(pairs: Ints, length: int, starts: Ints, shortest: Ints, groups: 
                 _join(groups, side, twin)
             if shortest[1, side + rest] <= rest:  # the part after one
                 _join(groups, side + rest, twin + rest)
-            for index in range(_first_at_least(starts, side), len(starts)):
-                offset = starts[index] - side
-                if offset > rest:
+            for index in range(as_uint64(_first_at_least(starts, side)), as_uint64(len(starts))):
+                start = starts[index]
+                if start > side + rest:
                     break
-                if groups[side + offset] != groups[twin + offset]:  # the stretch itself
-                    _join(groups, side + offset, twin + offset)
+                if groups[as_uint64(start)] != groups[as_uint64(start + twin - side)]:
+                    _join(groups, start, start + twin - side)  # the stretch itself
 
 
 @jit()

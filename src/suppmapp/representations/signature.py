@@ -8,13 +8,12 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import tee, zip_longest
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
-from suppmapp.arrays import Bools, Floats, Ints
+from suppmapp.arrays import Floats, Ints
 from suppmapp.errors import LimitError, require
 from suppmapp.jit import jit
 from suppmapp.options.signature import MAX_DISTANCE, SignatureOptions
@@ -134,10 +133,12 @@ def _distance_rows(frames: Floats, shingle: int) -> Iterator[Floats]:
     silent = norms < _ROUNDING
     inverse = 1 / np.where(silent, np.inf, norms)
     floor = np.where(silent, MAX_DISTANCE, 0)
+    # Single precision is several times quicker, and errs by far less than `_ROUNDING`.
+    single = frames.astype(np.float32)
     products = (
         row[offset:]
-        for first in range(0, len(frames), _BLOCK)
-        for offset, row in enumerate(frames[first : first + _BLOCK] @ frames[first:].T)
+        for first in range(0, len(single), _BLOCK)
+        for offset, row in enumerate(single[first : first + _BLOCK] @ single[first:].T)
     )
     for i, sums in enumerate(_diagonal_sums(products, shingle)):
         yield _distances(sums, inverse[i:], floor[i:], MAX_DISTANCE)
@@ -184,13 +185,25 @@ def _signature(
             f"a signature would hold more than the limit of {MAX_CELLS_HELD:,} distances at once; "
             "use smaller scales or longer steps"
         )
-    patterns = [_Pattern(width, scale, options) for scale in scales]
-    first_rows, *copies = tee(rows, len(scales) + 1)
-    runs = map(_diagonal_sums, copies, scales)
-    for start, (first_row, *sums_by_scale) in enumerate(zip_longest(first_rows, *runs)):
-        for pattern, sums in zip(patterns, sums_by_scale, strict=True):
-            if sums is not None:
-                pattern.visit(start, first_row, sums)
+    share = options.outlier_share
+    per_cell = (1 - share) * options.tolerance + share * MAX_DISTANCE + _ROUNDING
+    patterns = [_Pattern(width, scale, options.overlap) for scale in scales]
+    # The running totals down each diagonal, and which cells are close, for the last rows.
+    depth = min(max(scales), width) + 1
+    totals, is_close = np.zeros((depth, width)), np.zeros((depth, width), bool)
+    for end, row in enumerate(rows, 1):
+        count = len(row)
+        np.add(totals[(end - 1) % depth, :count], row, out=totals[end % depth, :count])
+        np.less_equal(row, per_cell, out=is_close[(end - 1) % depth, :count])
+        for pattern in patterns:
+            scale, start = pattern.scale, end - pattern.scale
+            if start >= 0 and pattern.free[start]:
+                # By its sum alone, a close repeat would be accepted up to half a run too early.
+                may_start = is_close[start % depth, scale:count] & pattern.free[end:]
+                lags = scale + may_start.nonzero()[0]
+                sums = totals[end % depth].take(lags) - totals[start % depth].take(lags)
+                if len(repeats := (sums <= scale * per_cell).nonzero()[0]):
+                    pattern.add(start, lags[repeats], sums[repeats] / scale)
     starts, ids = zip(*(pattern.entries() for pattern in patterns), strict=True)
     return Signature(
         scales=np.array(scales, np.int32),
@@ -203,25 +216,18 @@ def _signature(
 class _Pattern:
     """The pattern vector at one scale, filled in from left to right."""
 
-    def __init__(self, width: int, scale: int, options: SignatureOptions) -> None:
-        share = options.outlier_share
-        self.per_cell = (1 - share) * options.tolerance + share * MAX_DISTANCE + _ROUNDING
-        self.spacing = max(math.ceil((1 - options.overlap) * scale - _ROUNDING), 1)
+    def __init__(self, width: int, scale: int, overlap: float) -> None:
+        self.spacing = max(math.ceil((1 - overlap) * scale - _ROUNDING), 1)
         self.ids = np.zeros(max(width - scale + 1, 0), np.int32)
         self.free = np.ones(len(self.ids), bool)
         self.count = 0
         self.scale = scale
 
-    def visit(self, start: int, distances: Floats, sums: Floats) -> None:
-        """If a free start has later repeats that are free too, give them all a new ID."""
-        if not self.free[start]:
-            return
-        lags = _repeats(distances, sums, self.free[start:], self.scale, self.per_cell)
-        if not len(lags):
-            return
+    def add(self, start: int, lags: Ints, means: Floats) -> None:
+        """Give a new ID to a start and its later repeats: the closest first, then the earliest."""
         self.count += 1
         self._place(start)
-        for other in (start + lags[np.argsort(sums[lags], kind="stable")]).tolist():
+        for other in (start + lags[np.rint(means / _ROUNDING).argsort(kind="stable")]).tolist():
             if self.free[other]:
                 self._place(other)
 
@@ -239,15 +245,3 @@ class _Pattern:
     def _place(self, start: int) -> None:
         self.ids[start] = self.count
         self.free[max(start - self.spacing + 1, 0) : start + self.spacing] = False
-
-
-@jit()
-def _repeats(distances: Floats, sums: Floats, free: Bools, scale: int, per_cell: float) -> Ints:
-    """The lags at which a run of `scale` cells is accepted, and starts at a free place."""
-    lags, count = np.empty(len(sums), np.int64), 0
-    for lag in range(len(sums)):
-        # By its sum alone, a close repeat would be accepted up to half a run before it begins.
-        if sums[lag] <= scale * per_cell and free[lag] and distances[lag] <= per_cell:
-            lags[count] = lag
-            count += lag >= scale
-    return lags[:count]
