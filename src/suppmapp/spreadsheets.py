@@ -1,8 +1,7 @@
 """The one writer and reader of the CSV tables among the results."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import Any
 
@@ -11,25 +10,37 @@ import pandas as pd
 
 # Text that a spreadsheet would run as a formula is written with an apostrophe in front.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
+_NUMBER = "%.7g".__mod__
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 # Columns of users' own words, which stay text even if they read "001" or "NA".
 _WORDS = "piece", "neighbour", "query", "work", "genre", "predicted", "title", "label", "run"
 
 
 def to_csv(table: pd.DataFrame) -> str:
-    """Five times as fast as pandas, since each value of a column is formatted once."""
+    """Several times as fast as pandas, since each value of a column is formatted once."""
     columns = []
     for _, column in table.items():
         codes, values = pd.factorize(column)  # -1 where a cell is empty
-        cell: Any = "{:.7g}".format if column.dtype.kind == "f" else _cell
+        cell: Any = _NUMBER if column.dtype.kind == "f" else _cell
         columns.append(np.array([*map(cell, values.tolist()), ""], object)[codes].tolist())
-    header = map(_cell, table.columns)
-    return "\n".join(map(",".join, chain([header], zip(*columns, strict=True), [()])))
+    return "\n".join([line(table.columns), *map(",".join, zip(*columns, strict=True)), ""])
+
+
+def line(cells: Iterable[Any]) -> str:
+    """A row, or a part of one, for tables whose rows are kept from run to run."""
+    return ",".join(map(_cell, cells))
+
+
+def from_lines(header: Iterable[str], groups: Iterable[tuple[Any, list[str]]]) -> str:
+    """Return a table, given groups of rows: the cells that they start with, and their `line`s."""
+    starts = ((f"\n{line(cells)},", lines) for cells, lines in groups if lines)
+    return "".join([line(header), *(start + start.join(lines) for start, lines in starts), "\n"])
 
 
 def _cell(value: Any) -> str:
-    is_formula = isinstance(value, str) and value.startswith(_FORMULA_STARTS)
-    text = f"'{value}" if is_formula else str(value)
+    if not isinstance(value, str):
+        return "" if value is None else _NUMBER(value) if isinstance(value, float) else str(value)
+    text = f"'{value}" if value.startswith(_FORMULA_STARTS) else value
     return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
 
 
@@ -43,8 +54,11 @@ def read_csv(path: str | PathLike[str]) -> pd.DataFrame:
     return table
 
 
-def text_rows(path: str | PathLike[str], columns: Sequence[str]) -> Iterator[tuple[str, ...]]:
-    """Some columns of each row, as they were written."""
+def text_columns(path: str | PathLike[str], columns: Sequence[str]) -> list[list[str]]:
+    """Some columns, as they were written."""
     table = pd.read_csv(path, dtype=object, na_filter=False, usecols=columns)
-    cells = ([one.removeprefix("'") for one in table[name].tolist()] for name in columns)
-    return zip(*cells, strict=True)
+    return [_unguarded(table[name].tolist()) for name in columns]
+
+
+def _unguarded(cells: list[str]) -> list[str]:
+    return [one.removeprefix("'") for one in cells] if "'" in "".join(cells) else cells

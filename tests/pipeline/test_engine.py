@@ -19,7 +19,7 @@ from suppmapp.pipeline.engine import arrays, keys, zips
 from suppmapp.pipeline.engine.ledger import Ledger
 from suppmapp.pipeline.engine.schedule import Planner, why_stale
 from suppmapp.pipeline.engine.store import store
-from suppmapp.pipeline.engine.task import Function, Recipe, Task, detached
+from suppmapp.pipeline.engine.task import Function, Many, Recipe, Task, detached
 from suppmapp.pipeline.engine.worker import compute
 
 
@@ -52,7 +52,7 @@ def test_only_stale_tasks_are_planned_and_inputs_come_first():
 def test_shards_hold_each_task_once_and_wait_for_no_other_shard(items, cores, per_job):
     seconds = [task("second", str(n), task("first", str(n))) for n in range(items)]
     planner = Planner(Ledger())
-    stale = planner.stale([task("all", "", seconds)])
+    stale = planner.stale([task("all", "", Many(seconds))])
     jobs = planner.schedule(stale, run="r", cores=cores, per_job=per_job)
     assert sorted(one.path for job in jobs for one in job.tasks) == sorted(t.path for t in stale)
     assert max(len(job.tasks) for job in jobs) <= per_job
@@ -78,7 +78,7 @@ def test_files_are_replaced_dropped_or_rescued_but_never_taken():
 def test_text_survives_a_table_and_is_no_formula(words):
     Path("t.csv").write_text(spreadsheets.to_csv(pd.DataFrame({"piece": words, "x": np.pi})))
     assert spreadsheets.read_csv("t.csv").piece.tolist() == words
-    assert [*spreadsheets.text_rows("t.csv", ["x", "piece"])] == [("3.141593", w) for w in words]
+    assert spreadsheets.text_columns("t.csv", ["x", "piece"]) == [["3.141593"] * len(words), words]
     raw = pd.read_csv("t.csv", dtype=str, keep_default_na=False).piece
     assert not raw.str.startswith(("=", "+", "-", "@")).any()
 
@@ -88,6 +88,9 @@ def test_tables_are_written_as_pandas_would(rows):
     table = pd.DataFrame(rows, columns=["x", "n, m", "word"]).assign(x=lambda t: t.x + 0.0)
     expected = table.to_csv(index=False, lineterminator="\n", float_format="%.7g")
     assert spreadsheets.to_csv(table) == expected
+    cells = table.astype(object).where(table.notna(), None).to_numpy().tolist()
+    groups = [(row[:1], [spreadsheets.line(row[1:])]) for row in cells]
+    assert spreadsheets.from_lines(table.columns, groups) == expected
 
 
 @pytest.mark.parametrize(
@@ -140,14 +143,15 @@ def test_the_engine_imports_no_music_and_one_file_imports_snakemake():
 @given(st.dictionaries(st.text("ab.", min_size=1), st.binary() | st.just(b"x" * 5000)), st.binary())
 def test_zip_archives_are_those_of_the_standard_library(members, comment):
     comment = comment.hex().encode()
-    with zipfile.ZipFile(io.BytesIO(zips.packed(members.items(), comment))) as ours:
+    packed = b"".join(zips.packed(members.items(), comment))
+    with zipfile.ZipFile(io.BytesIO(packed)) as ours:
         assert {name: ours.read(name) for name in ours.namelist()} == members
         assert ours.comment == comment
     with zipfile.ZipFile(theirs := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
     assert zips.unpacked(theirs.getvalue()) == (members, b"")
-    assert zips.unpacked(zips.packed(members.items(), comment)) == (members, comment)
+    assert zips.unpacked(packed) == (members, comment)
 
 
 def test_any_damaged_byte_of_a_result_is_noticed_or_harmless():
@@ -166,7 +170,7 @@ def test_any_damaged_byte_of_a_result_is_noticed_or_harmless():
 def test_a_function_over_all_items_gets_values_and_repeats_only_what_changed():
     def run(*sizes):
         firsts = [task("first", str(n), key=str(n), call="numpy:ones", shape=n) for n in sizes]
-        whole = task("all", "all", [*firsts, None], call=f"{__name__}:summed")
+        whole = task("all", "all", Many([*firsts, None]), call=f"{__name__}:summed")
         whole.item = ""
         for one in (*firsts, whole):
             store(one, compute(*detached([one])))

@@ -1,10 +1,11 @@
-import csv
 from operator import itemgetter
 
 import pytest
 
 from suppmapp.report.findings import Findings, ShownMethod
+from suppmapp.report.tables import Tables
 
+LEFT_BLANK = "basis", "start_seconds", "end_seconds", "first_bar", "last_bar"
 TABLES = {
     "inventory": """piece,title,work,genre,grid,steps,repeats,remarks,problem
         a1,,A,jazz,notated,64,4,,
@@ -49,20 +50,21 @@ TABLES = {
 }
 
 
-def select(table, *columns):
-    rows = csv.DictReader(TABLES.get(table, "").replace("\n        ", "\n").splitlines())
-    return [[row.get(column, "") for column in columns] for row in rows]
-
-
 @pytest.fixture(scope="module")
-def findings():
+def findings(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tables")
+    for name, text in TABLES.items():
+        header, *rows = text.split("\n        ")
+        blank = [column for column in LEFT_BLANK if column not in header.split(",")]
+        (folder / name).write_text("\n".join([",".join([header, *blank]), *rows]))
     methods = [ShownMethod(name, "") for name in ("alignment", "mapp", "hierarchy")]
-    return Findings(select, methods=methods, setting=(12, 0.05))
+    tables = Tables({name: str(folder / name) for name in TABLES})
+    return Findings(tables, methods=methods, setting=(12, 0.05))
 
 
 def test_only_the_shown_setting_gives_neighbours_and_matches(findings):
     summary = findings.summary()
-    assert findings.details[0]["neighbours"]["mapp"] == ([1, 2], ("0.1", "0.2"))
+    assert findings.details[0]["neighbours"]["mapp"] == ([1, 2], ["0.1", "0.2"])
     assert summary["nearest"]["mapp"] == [[1], [0, 4], [0], [], [1], []]
     assert summary["matches"]["mapp"] == [(0, 1), (1, 4)]
     assert [(row["threshold"], row["matches"]) for row in summary["matchCounts"]] == [
@@ -90,7 +92,7 @@ def test_differences_are_those_at_the_shown_setting(findings):
 
 
 def test_passages_are_gathered_by_pair(findings):
-    paths = [[[0, 32], [0, 32]], [[32, 64], [0, 32]]]
+    paths = [[(0, 32), (0, 32)], [(32, 64), (0, 32)]]
     pair = {"distance": "0.1", "transposition": -2, "basis": "", "contains": False, "paths": paths}
     assert findings.details[0]["passages"] == {1: pair}
 

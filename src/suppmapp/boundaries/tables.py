@@ -11,6 +11,7 @@ from suppmapp.boundaries.scores import MEASURES, score_levels
 from suppmapp.errors import require
 from suppmapp.exports.annotations import jams_text, lab_text
 from suppmapp.piece import Piece
+from suppmapp.spreadsheets import from_lines, line
 from suppmapp.timeline import Moment, Span
 
 FORM_COLUMNS = "level", "label", *Span._fields, "function", "key"
@@ -23,31 +24,26 @@ def boundaries(
     ids: list[str],
     novelty: Batch | None = None,
     form: Batch | None = None,
-) -> dict[str, Any]:
+) -> dict[str, str]:
     require(found, "needs a method that finds boundaries, such as structure, in `methods`")
     asked: list[tuple[Any, Batch]] = [(_moments, one) for one in found.values()]
     asked += [(_novel, novelty)] if novelty else []
-    asked += [(form_rows, form), (_exports, form)] if form else []
+    asked += [(form_rows, form)] if form else []
 
-    def describe(piece: Piece, *results: Any) -> list[Any]:
+    def describe(piece: Piece, *results: Any) -> tuple[Any, ...]:
         """All at once, so that a piece is loaded only once."""
-        return [how(piece, one) for (how, _), one in zip(asked, results, strict=True)]
+        rows = (how(piece, one) for (how, _), one in zip(asked, results, strict=True))
+        return *([*map(line, own)] for own in rows), _exports(piece, results[-1]) if form else []
 
     described = pieces.each(describe, *(results for _, results in asked))
-    tables = (
-        [(piece, *row) for piece, own in zip(ids, described, strict=True) for row in own[place]]
-        for place in range(len(asked))
-    )
-    edges = [(method, *row) for method in found for row in next(tables)]
-    files = {
-        "boundaries.csv": DataFrame(edges, columns=["method", "piece", "beat", *Moment._fields])
-    }
-    if novelty:
-        files["novel.csv"] = DataFrame(next(tables), columns=["piece", *Span._fields])
-    if not form:
-        return files
-    files["form.csv"] = DataFrame(next(tables), columns=["piece", *FORM_COLUMNS])
-    return files | {name.format(piece): text for piece, name, text in next(tables)}
+    columns = (zip(ids, column, strict=True) for column in zip(*described, strict=True))
+    edges = [((method, piece), own) for method in found for piece, own in next(columns)]
+    files = {"boundaries.csv": from_lines(("method", "piece", "beat", *Moment._fields), edges)}
+    for name, given, header in ("novel", novelty, Span._fields), ("form", form, FORM_COLUMNS):
+        if given:
+            groups = (([piece], own) for piece, own in next(columns))
+            files[f"{name}.csv"] = from_lines(("piece", *header), groups)
+    return files | {name.format(piece): text for piece, own in next(columns) for name, text in own}
 
 
 def boundary_scores(pieces: Batch, truth: Batch, found: Mapping[str, Batch]) -> DataFrame:

@@ -10,7 +10,7 @@ from suppmapp.errors import InputError
 from suppmapp.pipeline.engine.files import read_header
 from suppmapp.pipeline.engine.keys import Recipes
 from suppmapp.pipeline.engine.ledger import Ledger
-from suppmapp.pipeline.engine.task import Task, with_inputs
+from suppmapp.pipeline.engine.task import Many, Task, with_inputs
 from suppmapp.pipeline.places import Collection, Place
 from suppmapp.pipeline.stages import Method, Stage, View, named_setting, paper_collections
 from suppmapp.pipeline.workspace.collections import (
@@ -86,9 +86,7 @@ class Graph:
         """The tasks of the default target, by path."""
         fixed = [one for one in self.stages.values() if one.wanted and not one.has("collection")]
         goals = [self.place(self.collection("")).get(one.name) for one in fixed]
-        for place, rule in self.goals():
-            made = place.listed(place.get(rule))
-            goals += filter(None, made) if isinstance(made, list) else [made]
+        goals += (place.whole(place.get(rule)) for place, rule in self.goals())
         # Once asked for, the paper's results are kept up to date like any others.
         if with_paper and any(os.path.exists(self.stages[rule].path) for rule in self._views):
             goals += self.paper().values()
@@ -138,7 +136,7 @@ class Graph:
         if "piece" in wildcards:
             position = place.collection.positions.get(wildcards["piece"])
             made = None if position is None else made(position)
-        tasks = made if isinstance(made, list) else [made]
+        tasks = made.tasks if isinstance(made, Many) else [made]
         return next((one for one in tasks if one and (stage.files or one.path == path)), None)
 
     def _applies(self, method: Method, collection: Collection) -> bool:

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from suppmapp.options.runs import Setting
-from suppmapp.pipeline.engine.task import Function, Recipe, Task, digest, key_of
+from suppmapp.pipeline.engine.task import Function, Many, Recipe, Task, digest, key_of
 from suppmapp.pipeline.stages import Method, Stage, setting_name
 from suppmapp.pipeline.workspace.config import Settings
 from suppmapp.reading.collection.entries import Entry
@@ -48,7 +48,7 @@ class Collection:
     settings: Settings
     members: list["Collection"] = field(default_factory=list)
     guests: int = 0
-    made: dict[tuple[str, str], Any] = field(default_factory=dict)
+    made: dict[Any, Any] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
@@ -74,7 +74,7 @@ class Place:
         return given.meaning(self, *given.arguments) if isinstance(given, Given) else given
 
     def get(self, rule: str) -> Any:
-        """Return a rule's task, its `Column` of tasks, or the list of its parts."""
+        """Return a rule's task, its `Column` of tasks, or its `Many` parts."""
         stage, collection = self.graph.stages[rule], self.collection
         members = [replace(self, collection=member) for member in collection.members]
         if len(members) == 1 and not stage.files:
@@ -103,10 +103,18 @@ class Place:
             yield replace(self, setting=setting)
 
     def listed(self, value: Any) -> Any:
-        """Turn columns, alone or in a dict, into lists."""
-        if isinstance(value, dict):
-            return {name: self.listed(one) for name, one in value.items()}
+        """Turn a column into a list."""
         return list(map(value, range(len(self.collection.entries)))) if callable(value) else value
+
+    def whole(self, value: Any) -> Any:
+        """Turn columns and lists of tasks, alone or in a dict, into `Many`."""
+        if isinstance(value, dict):
+            return {name: self.whole(one) for name, one in value.items()}
+        if not callable(value):
+            return Many(value) if isinstance(value, list) else value
+        if value not in (made := self.collection.made):
+            made[value] = Many(self.listed(value))
+        return made[value]
 
     def _values(self, givens: Mapping[Any, Any]) -> dict[Any, Any]:
         values = {name: self.value(given) for name, given in givens.items()}
@@ -116,8 +124,8 @@ class Place:
         call = Function(stage.call)
         return self.graph.recipes.get(stage.name, call, parameters, stage.files, code)
 
-    def _gather(self, stage: Stage, path: str) -> Task | list[Task]:
-        inputs, parameters = self.listed(self._values(stage.inputs)), self._values(stage.keywords)
+    def _gather(self, stage: Stage, path: str) -> Task | Many:
+        inputs, parameters = self.whole(self._values(stage.inputs)), self._values(stage.keywords)
         columns = [name for name, value in parameters.items() if callable(value)]
         facts = {name: self.listed(parameters.pop(name)) for name in columns}
         recipe = self._recipe(stage, parameters, self.value(stage.code))
@@ -126,15 +134,12 @@ class Place:
         if not stage.has("part"):
             return whole
         parts = 1 << ((self.collection.size - 1) // PIECES_PER_PART).bit_length()
-        return [
-            replace(
-                whole,
-                path=path.replace(_OPEN, str(part)),
-                key=digest(f"{key} {part} {parts}"),
-                facts=facts | {"part": part, "parts": parts},
-            )
-            for part in range(parts)
-        ]
+
+        def part_of(part: int) -> Task:
+            at, own = path.replace(_OPEN, str(part)), {"part": part, "parts": parts}
+            return replace(whole, path=at, key=digest(f"{key} {own}"), facts=facts | own)
+
+        return Many([*map(part_of, range(parts))])
 
     def _per_piece(self, stage: Stage, path: str) -> Column:
         columns, only = self._values(stage.inputs).items(), self.value(stage.only)
@@ -154,10 +159,13 @@ class Place:
         def task_at(place: int) -> Task | None:
             if only and not only(place):
                 return None
-            recipe = recipe_with(*[column(place) for column in varying.values()])
-            inputs = {name: one for name, column in columns if (one := column(place))}
-            key = digest(recipe.key + " ".join([one.key for one in inputs.values()]))
-            piece = entries[place].id
-            return Task(recipe, before + piece + after, key, inputs, item=piece, tolerant=tolerant)
+            recipe = recipe_with(*[one(place) for one in varying.values()] if varying else ())
+            inputs, keys, piece = {}, [], entries[place].id
+            for name, column in columns:  # comprehensions would be a third of a large plan
+                if one := column(place):
+                    inputs[name] = one
+                    keys.append(one.key)
+            key = digest(recipe.key + " ".join(keys))
+            return Task(recipe, before + piece + after, key, inputs, {}, piece, tolerant)
 
         return task_at

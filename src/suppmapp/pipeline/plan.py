@@ -64,6 +64,7 @@ class Plan:
         self._outputs: dict[str, tuple[str, ...]] = {}
         self._awaited: dict[str, list[str]] = {}
         self._wanted: dict[str, Task] = {}
+        self._unwanted: list[str] = []
 
     # Declaring
 
@@ -87,7 +88,8 @@ class Plan:
         with planning():
             self._wanted = self._graph.everything(with_paper=not self._host.overrides)
             self.outcome.summary = lambda: summary.of_collections(self._graph.names, self._wanted)
-            stale, unwanted = self._request(self._wanted.values()), self._out_of_date()
+            stale = self._request(self._wanted.values())
+            self._unwanted = unwanted = self._out_of_date()
             if unwanted and not self._host.only_draws:
                 logger.info(f"Files to remove: {len(unwanted)}; `suppmapp status` lists them.")
             return self._finishing(stale or unwanted)
@@ -157,7 +159,7 @@ class Plan:
         """Stop on any failure, or else remove what is out of date."""
         tasks = [*self._planner.planned(), *self._planner.skipped] if any_failures() else []
         self.outcome.review(tasks)
-        unwanted = self._out_of_date()
+        unwanted = self._out_of_date() if self._unwanted else []  # some may have been edited since
         for task in tasks:
             if failure_of(task) and self._ledger.stored_key(task.path):
                 unwanted += self._ledger.written_with(task.path)  # from before it was refused
@@ -253,8 +255,6 @@ class Plan:
         return [CONFIG_FILE]  # a rule with no input at all would count as work
 
     def _out_of_date(self) -> list[str]:
-        if not self._wanted:
-            return []
         graphs = [self._graph]
         if self._host.overrides:
             graphs.append(Graph(self.stages, Config(self._file_values), self._ledger))

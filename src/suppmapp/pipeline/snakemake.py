@@ -140,17 +140,20 @@ class Host:
 
 
 def _parse_once(file: Any, workflow: Any, linemap: dict[int, int], rulecount: int) -> Any:
-    """Turning our rules into Python would be a tenth of a run with nothing to do."""
+    """Parsing and compiling our rules would be a tenth of a run with nothing to do."""
     path = file.get_path_or_uri(secret_free=True)
-    kept = f"{SCRATCH}/rules/{digest(f'{snakemake.__version__} {path} {file_digest(path)}')}"
+    about = f"{sys.version} {snakemake.__version__} {path} {file_digest(path)}"
+    kept = f"{SCRATCH}/rules/{digest(about)}"
     try:
         code, rules, lines = marshal.loads(Path(kept).read_bytes())
     except (OSError, EOFError, ValueError):
-        code, rules = parse(file, workflow, lines := {})
+        source, rules = parse(file, workflow, lines := {})
+        code = compile(source, path, "exec")
         with suppress(OSError):
             write_atomically(kept, marshal.dumps((code, rules, lines)))
     linemap |= lines
-    return code, rulecount + rules
+    workflow.globals["_compiled_rules"] = code
+    return "exec(_compiled_rules)", rulecount + rules
 
 
 def _wake_once(scheduler: Any, delay: float) -> None:

@@ -1,6 +1,7 @@
 """A rule of `workflow/rules/`, as data."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -111,13 +112,12 @@ class Stage:
 
 def claimed(stages: Iterable[Stage]) -> str:
     """A pattern for the stages' paths below `results/`. All others are free for users' rules."""
-    paths = (path.split("/")[1:] for stage in stages for path in stage.paths)
-    ends: dict[bool, set[str]] = {False: set(), True: set()}
-    for first, *rest in paths:
-        name = re.escape(rest[0] if rest else first)
-        below = r"/.+\.npz" if rest[-1:] != ["*"] else "/.+"
-        ends[bool(rest)].add(name + below if len(rest) > 1 else name)
-    return f"{'|'.join(sorted(ends[False]))}|[^/]+/(?:{'|'.join(sorted(ends[True]))})"
+    names: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for path in (path for stage in stages for path in stage.paths):
+        first, *rest = path.split("/")[1:]
+        below = "" if len(rest) < 2 else "/.+" if rest[-1] == "*" else r"/.+\.npz"
+        names["[^/]+/" if rest else "", below].add(re.escape(rest[0] if rest else first))
+    return "|".join(f"{a}(?:{'|'.join(sorted(own))}){b}" for (a, b), own in names.items())
 
 
 def paper_collections(stages: Iterable[Stage]) -> list[str]:

@@ -194,7 +194,7 @@ def other_tables(place: Place, but: str) -> dict[str, Task]:
 @_Word
 def libraries(place: Place, *inputs: Any) -> dict[str, str]:
     """The version of each library that these inputs were made with."""
-    tasks = leaves([one(0) if callable(one) else one for one in map(place.value, inputs)])
+    tasks = (one(0) if callable(one) else one for one in leaves(map(place.value, inputs)))
     return {name: at for one in tasks for name, at in one.recipe.provenance["versions"].items()}
 
 

@@ -1,7 +1,6 @@
 """The report of a collection."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from suppmapp.batch import Batch, Files
 from suppmapp.options.runs import Setting
 from suppmapp.report.findings import Findings, ShownMethod
 from suppmapp.report.page import report_files
-from suppmapp.spreadsheets import text_rows
+from suppmapp.report.tables import Tables
 
 
 def report(
@@ -33,7 +32,7 @@ def report(
         if file.endswith(".csv") and "/" not in file
     }
     shown = [ShownMethod(*method) for method in methods]
-    findings = Findings(partial(_select, tables), methods=shown, setting=setting)
+    findings = Findings(Tables(tables), methods=shown, setting=setting)
     made = {
         "name": name,
         "settings": settings,
@@ -48,7 +47,3 @@ def report(
 
 def _text(packed: Ints | None) -> str | None:
     return None if packed is None else packed.tobytes().decode()
-
-
-def _select(tables: Mapping[str, str], table: str, *columns: str) -> Iterator[Sequence[str]]:
-    return text_rows(tables[table], columns) if table in tables else iter(())

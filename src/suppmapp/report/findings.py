@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain, groupby, islice
+from itertools import chain, pairwise
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from suppmapp.palette import colours
 from suppmapp.report.pairs import aligned_pairs
-from suppmapp.report.tables import Select
+from suppmapp.report.tables import Tables
 
 MAX_NEIGHBOURS = 20
 MAX_TIES = 3  # arrows from one piece in the network
@@ -35,10 +35,10 @@ class Findings:
     """`summary` is what the page needs at once, and `details` what it needs for each piece."""
 
     def __init__(
-        self, select: Select, *, methods: Sequence[ShownMethod], setting: tuple[int, float]
+        self, tables: Tables, *, methods: Sequence[ShownMethod], setting: tuple[int, float]
     ):
         """`methods` are in the page's order. Swept ones are shown at the shingle and threshold."""
-        self._select, self._setting, self._shown = select, setting, methods
+        self._tables, self._setting, self._shown = tables, setting, methods
         self._methods = [method.name for method in methods if method.ranks]
         text = "piece", "title", "work", "genre", "grid", "remarks", "problem"
         self._pieces = self._records("inventory", text, ("steps", "repeats"))
@@ -48,20 +48,20 @@ class Findings:
         ]
         self._runs: dict[tuple[str, str, str], int] = {}
         self._add_neighbours()
-        for (piece, other), found in aligned_pairs(select).items():
+        for (piece, other), found in aligned_pairs(tables).items():
             self.details[self._places[piece]]["passages"][self._places[other]] = found
         self._add_novelty()
 
     def summary(self) -> dict[str, Any]:
         scores = (*_VERSION_SCORES, "distinct_map", "distinct_queries")
-        edges = self._select("network", "piece", "neighbour", "given_by")
+        edges = self._tables.rows("network", "piece", "neighbour", "given_by")
         return {
             "pieces": self._pieces,
             "methods": [method._asdict() for method in self._shown],
             "setting": self._setting,
             "groups": self._groups(),
             "contained": self._contained(),
-            "hasForm": any(self._select("form", "piece", "level")),
+            "hasForm": "form" in self._tables.paths,
             "nearest": {method: self._nearest(method) for method in self._methods},
             "misses": {method: list(self._misses(method)) for method in self._methods},
             "scores": self._records("covers", _RUN[:1], (*_RUN[1:], *scores)),
@@ -79,7 +79,7 @@ class Findings:
         kinds |= dict.fromkeys(numbers, _number)
         return [
             {name: kind(cell) for (name, kind), cell in zip(kinds.items(), row, strict=True)}
-            for row in self._select(table, *kinds)
+            for row in self._tables.rows(table, *kinds)
         ]
 
     def _is_shown(self, shingle: str, threshold: str) -> bool:
@@ -89,13 +89,17 @@ class Findings:
 
     def _add_neighbours(self) -> None:
         """Distances stay text: there are many, and the page only prints and compares them."""
-        rows = self._select("neighbours", *_RUN, "piece", "neighbour", "distance")
-        for (method, shingle, threshold, piece), ranked in groupby(rows, itemgetter(0, 1, 2, 3)):
+        names = *_RUN, "piece", "rank", "neighbour", "distance"
+        *runs, pieces, ranks, others, distances = self._tables.columns("neighbours", *names)
+        places = [*map(self._places.__getitem__, others)]
+        firsts = [row for row, rank in enumerate(ranks) if rank == "1"]
+        for first, end in pairwise([*firsts, len(ranks)]):
+            method, shingle, threshold = (column[first] for column in runs)
             self._runs[method, shingle, threshold] = 0
             if self._is_shown(shingle, threshold):
-                *_, others, distances = zip(*islice(ranked, MAX_NEIGHBOURS), strict=True)
-                found = [self._places[other] for other in others], distances
-                self.details[self._places[piece]]["neighbours"][method] = found
+                own = slice(first, min(end, first + MAX_NEIGHBOURS))
+                detail = self.details[self._places[pieces[first]]]
+                detail["neighbours"][method] = places[own], distances[own]
 
     def _contained(self) -> list[dict[str, Any]]:
         where = "start", "end", "start_seconds", "end_seconds", "first_bar", "last_bar"
@@ -105,14 +109,14 @@ class Findings:
         ]
 
     def _add_novelty(self) -> None:
-        for method, piece, step in self._select("boundaries", "method", "piece", "beat"):
+        for method, piece, step in self._tables.rows("boundaries", "method", "piece", "beat"):
             self.details[self._places[piece]]["boundaries"].setdefault(method, []).append(int(step))
-        for piece, start, end in self._select("novel", "piece", "start", "end"):
+        for piece, start, end in self._tables.rows("novel", "piece", "start", "end"):
             self.details[self._places[piece]]["novel"].append((int(start), int(end)))
 
     def _groups(self) -> list[list[int]]:
         groups = defaultdict(list)
-        for group, piece in self._select("versions", "group", "piece"):
+        for group, piece in self._tables.rows("versions", "group", "piece"):
             groups[group].append(self._places[piece])
         return list(groups.values())
 
@@ -151,7 +155,7 @@ class Findings:
     def _differences(self) -> list[dict[str, Any]]:
         """The differences in MAP between each two methods, at the shown setting."""
         other = (f"other_{column}" for column in _RUN)
-        rows = self._select("differences", *_RUN, *other, "low", "high")
+        rows = self._tables.rows("differences", *_RUN, *other, "low", "high")
         return [
             {"methods": (row[0], row[3]), "low": _number(row[6]), "high": _number(row[7])}
             for row in rows
@@ -161,7 +165,7 @@ class Findings:
     def _matches(self) -> dict[str, Any]:
         pairs: dict[str, list[tuple[int, int]]] = {method: [] for method in self._methods}
         counts = Counter(self._runs)  # so that a setting with no match is counted too
-        for method, shingle, threshold, *pair in self._select(
+        for method, shingle, threshold, *pair in self._tables.rows(
             "matches", *_RUN, "piece", "neighbour"
         ):
             counts[method, shingle, threshold] += 1
@@ -184,7 +188,9 @@ class Findings:
             model["predicted"] = [None] * len(self._pieces)
         genres = sorted({piece["genre"] for piece in self._pieces} - {""})
         codes = {genre: code for code, genre in enumerate(genres)}
-        for *name, piece, genre in self._select("genre_predictions", *_MODEL, "piece", "predicted"):
+        for *name, piece, genre in self._tables.rows(
+            "genre_predictions", *_MODEL, "piece", "predicted"
+        ):
             models[tuple(name)]["predicted"][self._places[piece]] = codes[genre]
         return {"genres": genres, "colours": colours(len(genres)), "models": scores}
 

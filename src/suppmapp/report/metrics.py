@@ -7,7 +7,7 @@ from typing import Any
 from pandas import DataFrame
 
 from suppmapp.batch import Files
-from suppmapp.spreadsheets import text_rows
+from suppmapp.spreadsheets import text_columns
 
 _RANKING_SCORES = "precision", "recall", "map", "top1"
 # For each table: its heading, the columns that name a row, and the scores to keep.
@@ -24,7 +24,7 @@ def metrics(tables: Mapping[tuple[str, str], Files]) -> dict[str, Any]:
     for (collection, rule), files in tables.items():
         heading, naming, scores = _KINDS[rule]
         path = files.get(f"{rule}.csv")
-        for row in text_rows(path, (*naming, *scores)) if path else ():
+        for row in zip(*text_columns(path, (*naming, *scores)), strict=True) if path else ():
             run = "-".join(filter(None, row[: len(naming)]))
             cells = zip(scores, row[len(naming) :], strict=True)
             values = {score: float(cell) for score, cell in cells if cell}

@@ -36,8 +36,9 @@ def playable_notes(piece: Piece) -> dict[str, object] | None:
 
 def _chords(chroma: Floats) -> Floats:
     """Return (notes, 3) onset, end and pitch. A chord is struck when it changes."""
-    ranks = np.argsort(np.argsort(-chroma, axis=0, kind="stable"), axis=0)
-    sounding = (chroma > 0) & (chroma >= _CHORD_SHARE * chroma.max(axis=0)) & (ranks < _CHORD_SIZE)
+    sounding = (chroma > 0) & (chroma >= _CHORD_SHARE * chroma.max(axis=0))
+    crowded = np.flatnonzero(sounding.sum(axis=0) > _CHORD_SIZE)
+    sounding[np.argsort(-chroma[:, crowded], axis=0, kind="stable")[_CHORD_SIZE:], crowded] = False
     changes = np.flatnonzero(np.diff(sounding, axis=1, prepend=False, append=False).any(axis=0))
     chords, classes = sounding[:, changes[:-1]].T.nonzero()
     pitches = _LOWEST_PITCH + (classes - _LOWEST_PITCH) % 12

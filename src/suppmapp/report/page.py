@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
+from pydantic_core import to_json
 
 MAX_INLINE_BYTES = 12_000_000
 PIECES_PER_CHUNK = 50
@@ -47,7 +48,7 @@ def report_files(summary: Mapping[str, Any], details: Sequence[Any]) -> dict[str
 
 def _modules() -> dict[str, str]:
     """Browsers load no module from disk, so an import map holds each one under its path."""
-    names = (path.relative_to(_ASSETS).as_posix() for path in _ASSETS.rglob("*.js"))
+    names = sorted(path.relative_to(_ASSETS).as_posix() for path in _ASSETS.rglob("*.js"))
     return {
         name: "data:text/javascript;charset=utf-8;base64,"
         + _base64(f"{_asset(name)}//# sourceURL={name}\n".encode())
@@ -60,7 +61,7 @@ def _base64(content: bytes) -> str:
 
 
 def _json(value: Any) -> str:
-    return htmlsafe_json_dumps(value, separators=(",", ":"), allow_nan=False, sort_keys=True)
+    return htmlsafe_json_dumps(value, lambda one: to_json(one, inf_nan_mode="null").decode())
 
 
 def _asset(name: str) -> str:

@@ -4,11 +4,11 @@ The size of the result does not grow with the number of repeats.
 """
 
 import base64
-import json
 import zlib
 from typing import Any
 
 import numpy as np
+from pydantic_core import to_json
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.options.mapp import MappOptions
@@ -66,8 +66,7 @@ def describe_piece(
 
 def pack(description: dict[str, Any]) -> bytes:
     """Return deflated JSON in Base64, which a page can hold as it is and unpack when asked."""
-    text = json.dumps(description, separators=(",", ":"), allow_nan=False)
-    return base64.b64encode(zlib.compress(text.encode()))
+    return base64.b64encode(zlib.compress(to_json(description, inf_nan_mode="null")))
 
 
 def _clock(piece: Piece) -> dict[str, Any]:

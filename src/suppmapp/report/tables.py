@@ -1,10 +1,19 @@
 """How the report reads a collection's tables."""
 
-from collections.abc import Iterable, Sequence
-from typing import Protocol
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from suppmapp.spreadsheets import text_columns
 
 
-class Select(Protocol):
-    """Gives some columns of a table, as text. A table that does not exist has no rows."""
+@dataclass(frozen=True)
+class Tables:
+    """The paths of tables by name. Cells are text, and a table that does not exist has no rows."""
 
-    def __call__(self, table: str, *columns: str) -> Iterable[Sequence[str]]: ...
+    paths: Mapping[str, str]
+
+    def columns(self, table: str, *names: str) -> list[list[str]]:
+        return text_columns(self.paths[table], names) if table in self.paths else [[]] * len(names)
+
+    def rows(self, table: str, *names: str) -> Iterator[tuple[str, ...]]:
+        return zip(*self.columns(table, *names), strict=True)

@@ -11,6 +11,7 @@ from suppmapp.piece import PieceLike, features_of
 # Unit vectors are scaled by this and rounded, so that float64 holds their dot products exactly.
 _SCALE = 2.0**24
 _FEWEST_STEPS = 16
+_ROWS_AT_ONCE = 4  # whose products in all keys stay in the processor's cache
 
 
 def unit_vectors(arrays: Sequence[Any]) -> Floats:
@@ -40,9 +41,11 @@ def histogram(piece: PieceLike) -> Floats:
 def histogram_distances(a: Floats, b: Floats) -> Floats:
     """Return the (n, m) cosine distances between two stacks of histograms, each in its best key."""
     a, b = a.astype(float), b.astype(float)
-    best = a @ b.T
-    for shift in range(1, 12):
-        np.maximum(best, a @ np.roll(b, shift, axis=1).T, out=best)
+    keys = np.stack([np.roll(a, shift, axis=1) for shift in range(12)], axis=1)
+    best = np.empty((len(a), len(b)))
+    for first in range(0, len(a), _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        (keys[rows] @ b.T).max(axis=1, out=best[rows])
     return _from_products(a, b, best)
 
 

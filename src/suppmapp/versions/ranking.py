@@ -57,10 +57,7 @@ def rank_pairs(count: int, pairs: Ints, distances: Floats) -> Ranking:
     pieces, others = np.concatenate([pairs, pairs[:, ::-1]]).T
     packed = _pack(np.tile(distances, 2), others)
     order = np.lexsort((packed, pieces))
-    places = np.arange(len(order)) - np.searchsorted(pieces[order], pieces[order])
-    best = np.full((count, places.max(initial=-1) + 1), _NOBODY)
-    best[pieces[order], places] = packed[order]
-    return _unpack(best)
+    return _unpack(_by_row(count, pieces[order], packed[order]))
 
 
 def rank(
@@ -85,8 +82,11 @@ def rank(
     old = np.flatnonzero(usable & known)
 
     def merge(rows: Ints, columns: Ints, distances: Floats) -> None:
-        packed = _pack(distances, columns)
-        packed[rows[:, None] == columns] = _NOBODY
+        # Once the lists are full, few of a block are near enough to enter.
+        distances, reach = np.abs(distances, dtype=np.float32), _unpack(best[rows, -1:]).distances
+        at, places = np.divmod(np.flatnonzero(distances <= reach), len(columns))
+        others = np.where(rows[at] == columns[places], -1, columns[places])
+        packed = _by_row(len(rows), at, _pack(distances[at, places], others))
         merged = np.hstack([best[rows], packed])
         merged.partition(depth - 1, axis=1)
         best[rows] = merged[:, :depth]
@@ -116,6 +116,14 @@ def _carry_over(ranking: Ranking, now: Ints, best: Ints, known: Bools, complete:
     best[now[reusable], : packed.shape[1]] = packed
     known[now[now >= 0]] = True
     complete[now[reusable]] = True
+
+
+def _by_row(count: int, rows: Ints, packed: Ints) -> Ints:
+    """Lay entries out in their `rows`, which rise, and pad these."""
+    sizes = np.bincount(rows, minlength=count)
+    table = np.full((count, sizes.max(initial=0)), _NOBODY)
+    table[np.arange(table.shape[1]) < sizes[:, None]] = packed
+    return table
 
 
 def _blocks(indices: Ints) -> list[Ints]:

@@ -25,7 +25,7 @@ _SCORES = ("precision", "recall", "map", "top1", "queries", "matches")
 
 
 def neighbours(rankings: Rankings, *, ids: list[str], most: int) -> pd.DataFrame:
-    names, parts = np.array(ids, object), []
+    names, parts = pd.Categorical(ids), []
     for run, stored in rankings.items():
         ranking = ranking_of(stored)
         at = pieces, ranks = np.nonzero(ranking.neighbours[:, :most] >= 0)
@@ -89,10 +89,13 @@ def covers(
 
 def _by_run(columns: tuple[str, ...], parts: Iterable[tuple[Run, Any]]) -> pd.DataFrame:
     names = *_RUN, *columns
-    tables = [pd.DataFrame(dict(zip(names, (*run[:3], *of), strict=True))) for run, of in parts]
-    numbers = dict.fromkeys(_RUN[1:], float)
-    filled = [table.astype(numbers) for table in tables if len(table)]
-    return pd.concat(filled) if filled else pd.DataFrame(columns=names)
+    if not (filled := [(run, of) for run, of in parts if len(of[0])]):
+        return pd.DataFrame(columns=names)
+    kinds = dict(zip(_RUN, ("category", float, float), strict=True))
+    runs = pd.DataFrame([run[:3] for run, _ in filled], columns=_RUN).astype(kinds)
+    runs = runs.take(np.repeat(runs.index, [len(of[0]) for _, of in filled]))
+    rest = pd.concat(pd.DataFrame(dict(zip(columns, of, strict=True))) for _, of in filled)
+    return runs.reset_index(drop=True).join(rest.reset_index(drop=True))
 
 
 def _matches(run: Run, ranking: Ranking, k: int) -> Ints:

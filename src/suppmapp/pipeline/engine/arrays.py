@@ -45,7 +45,7 @@ def save(path: str, value: Any, header: Mapping[str, Any]) -> None:
     arrays = dict(_flatten(value if isinstance(value, dict) else {header["stage"]: value}, ""))
     arrays = {name: np.asarray(arrays[name], order="C") for name in sorted(arrays)}
     members = ((f"{name}.npy", _npy(array)) for name, array in arrays.items())
-    write_atomically(path, packed(members, json.dumps(header).encode()))
+    write_atomically(path, *packed(members, json.dumps(header).encode()))
     with suppress(ValueError):  # too large to keep
         _RECENT[path] = header, arrays
 

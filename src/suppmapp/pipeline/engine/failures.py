@@ -37,7 +37,7 @@ def any_failures() -> bool:
 
 
 def failures_in(listed: Listed) -> dict[int, Failure]:
-    records = map(_record, listed.paths, listed.keys) if any_failures() else ()
+    records = map(_record, *listed.paths_and_keys()) if any_failures() else ()
     return {place: failure for place, failure in enumerate(map(_read, records)) if failure}
 
 

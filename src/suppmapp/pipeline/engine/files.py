@@ -1,5 +1,6 @@
 """Writing files so that none is seen half written, and reading what a result says of itself."""
 
+import io
 import json
 import os
 import struct
@@ -12,7 +13,7 @@ from typing import Any
 from isal import isal_zlib
 
 from suppmapp.errors import InputError
-from suppmapp.pipeline.engine.task import FORMAT, file_digest, receipt_folder
+from suppmapp.pipeline.engine.task import FORMAT, receipt_folder
 from suppmapp.pipeline.engine.zips import unpacked
 
 PARTIAL = ".suppmapp-partial"
@@ -29,14 +30,14 @@ DAMAGE: tuple[Any, ...] = (
 )
 
 
-def write_atomically(path: str, content: bytes) -> None:
+def write_atomically(path: str, *content: Any) -> None:
     folder = os.path.dirname(path)
     partial = os.path.join(folder, f"{os.urandom(8).hex()}{PARTIAL}")
     if not os.path.isdir(folder):
         os.makedirs(folder, exist_ok=True)
     try:
         with open(partial, "wb") as file:
-            file.write(content)
+            file.writelines(content)
         os.replace(partial, path)
     except BaseException as error:
         Path(partial).unlink(missing_ok=True)
@@ -51,10 +52,11 @@ def written_header(path: str, *, check: bool = False) -> dict[str, Any]:
         if path.endswith(".json"):
             header = json.loads(Path(path).read_bytes())
         else:
-            with zipfile.ZipFile(path) as archive:
+            whole = Path(path).read_bytes() if check else b""
+            with zipfile.ZipFile(io.BytesIO(whole) if check else path) as archive:
                 header = {} if check and archive.testzip() else json.loads(archive.comment)
             if check and header:  # that was numpy.load's way to read it, and this is ours
-                unpacked(Path(path).read_bytes())
+                unpacked(whole)
     except DAMAGE:
         return {}
     if not isinstance(header, dict) or not {"key", "format"} <= header.keys():
@@ -74,7 +76,7 @@ def listed_files(receipt: str) -> dict[str, str]:
     """Return the hash of each file that a receipt lists, by path."""
     folder, listed = receipt_folder(receipt), read_header(receipt).get("files", {})
     # Receipts come from colleagues too, and what they list may be deleted.
-    return {f"{folder}/{name}": listed[name] for name in listed if ".." not in name.split("/")}
+    return {f"{folder}/{name}": listed[name] for name in listed if "/../" not in f"/{name}/"}
 
 
 def remove(path: str) -> None:
@@ -82,7 +84,3 @@ def remove(path: str) -> None:
     Path(path).unlink(missing_ok=True)
     with suppress(OSError):
         os.removedirs(os.path.dirname(path))
-
-
-def digest_if_there(path: str) -> str:
-    return file_digest(path) if os.path.isfile(path) else ""

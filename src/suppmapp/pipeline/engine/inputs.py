@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +54,7 @@ def _files(given: Task) -> Files:
 
 @lru_cache(maxsize=8)  # for the next part
 def _keys(recipe: str, listed: Listed) -> list[str]:
-    pairs = zip(listed.paths, listed.keys, strict=True)
+    pairs = zip(*listed.paths_and_keys(), strict=True)
     return [path and digest(recipe + path + key) for path, key in pairs]
 
 
@@ -76,16 +76,14 @@ class _Arguments(Mapping[Any, Any]):
 
 class _StoredBatch(Batch):
     def __init__(self, task: Task, listed: Listed) -> None:
-        self._task, self._listed, self._values = task, listed, listed.paths
+        paths, self._task_keys = listed.paths_and_keys()
+        super().__init__(paths, _keys(task.recipe.key, listed))
+        self._task, self._listed = task, listed
         self.problems = {place: one.message for place, one in failures_in(listed).items()}
-
-    @cached_property
-    def keys(self) -> list[str]:  # type: ignore[override]
-        return _keys(self._task.recipe.key, self._listed)
 
     def __getitem__(self, place: int, load: Any = arrays.load) -> Any:
         path = place not in self.problems and self._values[place]
-        return load(path, self._listed.keys[place]) if path else None
+        return load(path, self._task_keys[place]) if path else None
 
     def shared(self, place: int) -> Any:
         return self.__getitem__(place, _load_shared)
@@ -99,11 +97,11 @@ class _StoredBatch(Batch):
             known = {} if task.forced else pickle.loads(path.read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError, AttributeError, ImportError):
             known = {}
-        distinct = {one._listed.key: one for one in batches}
+        distinct = {one._listed: one for one in batches}
 
         def row(place: int) -> Any:
             values = {key: one[place] for key, one in distinct.items()}
-            return describe(*(values[one._listed.key] for one in batches))
+            return describe(*(values[one._listed] for one in batches))
 
         rows = {key: known[key] if key in known else row(at) for at, key in enumerate(keys)}
         # A few new rows are quicker to make again than all are to write.

@@ -149,9 +149,11 @@ def _assigned(statement: ast.stmt) -> str:
 def _data_files(module: str, names: list[str], in_workspace: bool) -> Iterator[str]:
     """The files and folders beside a module that it names, in whole or by their ending."""
     endings = tuple(name for name in names if "." in name)
-    for path in sorted(Path(module).parent.glob("[!._]*")):
-        if path.suffix == ".py" or not (path.name in names or path.name.endswith(endings)):
+    folder = os.path.dirname(module)
+    for name in sorted(os.listdir(folder)):
+        if name[0] in "._" or name.endswith(".py") or not (name in names or name.endswith(endings)):
             continue
+        path = Path(folder, name)
         if path.is_file():
             yield str(path)
         elif not (path / "__init__.py").exists():

@@ -27,29 +27,31 @@ def stamp(path: str) -> Stamp:
 class Ledger:
     """A cache only: whatever it lacks is read from the files themselves."""
 
-    def __init__(self) -> None:
-        self._entries: Entries = {}
-        self._absorb(Path(_PATH))
-        self._changed = False
-        for path in Path(JOBS).glob("*"):  # the marker of a job lists what it wrote
-            if path.suffix != ".job":
-                self._absorb(path)
-
-    def _absorb(self, path: Path) -> None:
-        try:
-            self._entries |= marshal.loads(path.read_bytes())
-        except (OSError, EOFError, ValueError, TypeError):
-            return
-        self._changed = True
+    def __init__(self, entries: Entries | None = None) -> None:
+        """Without `entries`, it is the workspace's, with what the last run's jobs wrote."""
+        self.entries, self._changed = entries or {}, False
+        markers = (path for path in Path(JOBS).glob("*") if path.suffix != ".job")
+        for place, path in enumerate([Path(_PATH), *markers] if entries is None else []):
+            with suppress(OSError, EOFError, ValueError, TypeError):
+                self.entries |= marshal.loads(path.read_bytes())
+                self._changed |= place > 0
 
     def save(self) -> None:
         if self._changed:
             with suppress(OSError):  # a full disk is reported by what needed the room
-                write_atomically(_PATH, marshal.dumps(self._entries))
+                write_atomically(_PATH, marshal.dumps(self.entries))
             self._changed = False
 
+    def note(self, path: str, value: str) -> None:
+        """Remember what was just written."""
+        self.entries[path] = stamp(path), value
+
+    def about_files_of(self, task: Task) -> Entries:
+        listed = listed_files(task.path) if task.recipe.files else ()
+        return {path: self.entries[path] for path in listed if path in self.entries}
+
     def forget(self, path: str) -> None:
-        self._changed |= self._entries.pop(path, None) is not None
+        self._changed |= self.entries.pop(path, None) is not None
 
     def digest(self, path: str) -> str:
         """The hash of a file's bytes, or "" if it cannot be read."""
@@ -75,14 +77,14 @@ class Ledger:
         """Return `read(path)`. A path must always be asked about with the same function."""
         try:
             current = stamp(path)
-            entry = self._entries.get(path)
+            entry = self.entries.get(path)
             if entry and entry[0] == current:
                 return entry[1]
             value = read(path)
         except OSError:
             return ""
         if time.time_ns() - current[2] > _SETTLING_NANOSECONDS:
-            self._entries[path] = current, value
+            self.entries[path] = current, value
             self._changed = True
         return value
 

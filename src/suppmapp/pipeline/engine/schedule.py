@@ -4,12 +4,13 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 
 from suppmapp.pipeline.engine.failures import failure_of
 from suppmapp.pipeline.engine.files import read_header
-from suppmapp.pipeline.engine.ledger import Ledger
-from suppmapp.pipeline.engine.task import Source, Task
+from suppmapp.pipeline.engine.ledger import Entries, Ledger
+from suppmapp.pipeline.engine.task import Many, Source, Task
 
 # Starting another worker costs about as much as this many tasks, or reading this many bytes.
 _TASKS_PER_WORKER = 200
@@ -18,12 +19,18 @@ _BYTES_PER_WORKER = 500_000
 
 @dataclass
 class Job:
-    """Tasks for one worker. `after` maps the jobs that must finish first to their rules."""
+    """Tasks for one worker.
+
+    Attributes:
+        after: The jobs that must finish first, with their rules.
+        known: What the ledger knows of the files that it may replace.
+    """
 
     name: str
     rule: str
     tasks: list[Task]
-    after: dict[str, str]
+    after: dict[str, str] = field(default_factory=dict)
+    known: Entries = field(default_factory=dict)
 
 
 class Planner:
@@ -40,26 +47,29 @@ class Planner:
 
     def stale(self, goals: Iterable[Task]) -> list[Task]:
         """Return the tasks that must run for these goals and are not yet planned, inputs first."""
-        found, shared = list[Task](), set[int]()
+        found, opened = list[Task](), set[Many]()
 
-        def visit(task: Task) -> None:
-            self.seen.add(task.path)
-            task.forced = self._forced(task)
-            if not task.forced:
-                if self._ledger.is_fresh(task):
-                    return
-                if task.tolerant and (failure := failure_of(task)) and failure.tolerated:
-                    self.skipped.append(task)
-                    return
-            for upstream in task.upstream(shared):
-                if upstream.path not in self.seen:
-                    visit(upstream)
-            found.append(task)
+        def visit(given: Iterable[Task | Many]) -> None:
+            for one in given:
+                if isinstance(one, Many):
+                    visit(() if one in opened else one.upstream())
+                    opened.add(one)
+                elif one.path not in self.seen and self._must_run(one):
+                    visit(one.upstream())
+                    found.append(one)
 
-        for goal in goals:
-            if goal.path not in self.seen:
-                visit(goal)
+        visit(goals)
         return found
+
+    def _must_run(self, task: Task) -> bool:
+        self.seen.add(task.path)
+        task.forced = self._forced(task)
+        if task.forced or self._ledger.is_fresh(task):
+            return task.forced
+        if task.tolerant and (failure := failure_of(task)) and failure.tolerated:
+            self.skipped.append(task)
+            return False
+        return True
 
     def schedule(self, tasks: list[Task], *, run: str, cores: int, per_job: int) -> list[Job]:
         """Put stale tasks in jobs. An item stays in one shard, so shards wait for no other."""
@@ -79,16 +89,21 @@ class Planner:
             batches[task.recipe.rule, batch].append(task)
         jobs = []
         for (rule, _), members in batches.items():
-            job = Job(f"{run}-{len(self.jobs)}", rule, members, {})
+            job = Job(f"{run}-{len(self.jobs)}", rule, members)
             self.jobs[job.name] = job
             self._job_of |= dict.fromkeys((task.path for task in members), job)
             jobs.append(job)
-        waits: dict[int, dict[str, str]] = {}  # the same for all parts of a rule
+
+        @cache
+        def making(one: Task | Many) -> dict[str, str]:
+            found = map(self.job_of, filter(None, one.tasks) if isinstance(one, Many) else [one])
+            return {job.name: job.rule for job in found if job}
+
         for job in jobs:
-            if (inputs := id(job.tasks[0].inputs)) not in waits:
-                earlier = (self.job_of(one) for task in job.tasks for one in task.upstream())
-                waits[inputs] = {one.name: one.rule for one in earlier if one}
-            job.after = waits[inputs]
+            for task in job.tasks:
+                job.known |= self._ledger.about_files_of(task)
+                for one in task.upstream():
+                    job.after |= making(one)
         return jobs
 
     def job_of(self, task: Task) -> Job | None:

@@ -12,21 +12,18 @@ from typing import Any
 
 from suppmapp.errors import InputError
 from suppmapp.pipeline.engine import arrays
-from suppmapp.pipeline.engine.files import (
-    digest_if_there,
-    listed_files,
-    remove,
-    write_atomically,
-    written_header,
-)
+from suppmapp.pipeline.engine.files import listed_files, remove, write_atomically, written_header
+from suppmapp.pipeline.engine.ledger import Ledger
 from suppmapp.pipeline.engine.task import RESCUED, Task, receipt_folder
 
 
-def store(task: Task, value: Any) -> None:
+def store(task: Task, value: Any, ledger: Ledger | None = None) -> None:
+    """The `ledger` saves reading the files that are there, and learns of the new ones."""
     header = {**task.recipe.provenance, "path": task.path, "key": task.key}
     if task.recipe.files:
         contents = value if isinstance(value, dict) else {task.recipe.files[0]: value}
-        _store_files(task, {name: _as_bytes(one) for name, one in contents.items()}, header)
+        encoded = {name: _as_bytes(one) for name, one in contents.items()}
+        _store_files(task, encoded, header, ledger or Ledger({}))
         return
     path = task.root + task.path
     if os.path.lexists(path) and not written_header(path):
@@ -44,11 +41,11 @@ def _as_bytes(content: Any) -> bytes:
     return content.encode() if isinstance(content, str) else content
 
 
-def _store_files(task: Task, contents: dict[str, bytes], header: dict[str, Any]) -> None:
+def _store_files(task: Task, contents: dict[str, bytes], header: Any, ledger: Ledger) -> None:
     folder, receipt = receipt_folder(task.path), written_header(task.path)
     assert all(map(re.compile("|".join(map(translate, task.recipe.files))).match, contents))
     hashes = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
-    found = {name: digest_if_there(f"{folder}/{name}") for name in contents}
+    found = {name: ledger.digest(f"{folder}/{name}") for name in contents}
     changed = [name for name in contents if found[name] != hashes[name]]
     edited = []
     for name in changed:
@@ -60,18 +57,20 @@ def _store_files(task: Task, contents: dict[str, bytes], header: dict[str, Any])
     for path in edited:
         _rescue(path)
     for path, listed in listed_files(task.path).items():
-        if path[len(folder) + 1 :] not in contents and digest_if_there(path) == listed:
+        if path[len(folder) + 1 :] not in contents and ledger.digest(path) == listed:
             remove(path)
     if changed:  # so that a run that is killed halfway still knows its own files
         here = {name: one for name, one in found.items() if one}
-        _write_receipt(header | {"key": "unfinished", "files": here, "coming": hashes})
+        coming = {name: hashes[name] for name in changed}
+        _write_receipt(header | {"key": "unfinished", "files": here, "coming": coming}, None)
     for name in changed:
         write_atomically(f"{folder}/{name}", contents[name])
+        ledger.note(f"{folder}/{name}", hashes[name])
     _write_receipt(header | {"files": hashes})
 
 
-def _write_receipt(header: dict[str, Any]) -> None:
-    write_atomically(header["path"], json.dumps(header, indent=2).encode() + b"\n")
+def _write_receipt(header: dict[str, Any], indent: int | None = 2) -> None:
+    write_atomically(header["path"], json.dumps(header, indent=indent).encode() + b"\n")
 
 
 def _not_ours(path: str) -> InputError:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 FORMAT = 2  # of every stored file
@@ -12,7 +13,8 @@ RESCUED = "rescued"  # where a result that somebody has edited goes before it is
 
 
 def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
+    """OpenSSL's hashes take longer to set up than this takes for a key."""
+    return hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
 
 
 def file_digest(path: str) -> str:
@@ -59,14 +61,42 @@ class Source:
     key: str
 
 
+@dataclass(eq=False)
+class Many:
+    """A rule's tasks for each item, with None where it has none, or for each part.
+
+    All that read them share this object, so that a large collection is gone through only once.
+    """
+
+    tasks: list["Task | None"]
+
+    @cached_property
+    def key(self) -> str:
+        return digest(" ".join([f"{one.item}:{one.key}" if one else "" for one in self.tasks]))
+
+    def upstream(self) -> list["Task | Many"]:
+        return [*filter(None, self.tasks)]
+
+
 @dataclass(frozen=True)
 class Listed:
-    """A list of tasks as a worker gets it. Both lists have "" where there is no task."""
+    """`Many` as a worker gets it: one text is far quicker to send than all its paths and keys."""
 
-    paths: list[str] = field(compare=False)
-    keys: list[str] = field(compare=False)
     folder: str
-    key: str
+    text: str
+
+    @classmethod
+    def of(cls, many: Many) -> "Listed":
+        paths = [one.root + one.path if one else "" for one in many.tasks]
+        keys = [one.key if one else "" for one in many.tasks]
+        folder = next((one.path.removesuffix(f"{one.item}.npz") for one in many.tasks if one), "")
+        return cls(folder, "\0".join(paths + keys))
+
+    @lru_cache(maxsize=16)  # noqa: B019 (the next job often reads the same)
+    def paths_and_keys(self) -> tuple[list[str], list[str]]:
+        """Both have "" where there is no task."""
+        both = self.text.split("\0")
+        return both[: len(both) // 2], both[len(both) // 2 :]
 
 
 @dataclass(slots=True, eq=False)
@@ -74,8 +104,8 @@ class Task:
     """The making of `path`.
 
     Attributes:
-        inputs: The function's arguments, by position or keyword: sources and tasks, alone or in
-            lists and dicts. `inputs.py` turns them into values.
+        inputs: The function's arguments, by position or keyword: sources, tasks and `Many`,
+            alone or in dicts. `inputs.py` turns them into values.
         facts: Keywords with an entry for each item. Unlike parameters, they may change without
             spoiling what it stored earlier.
         item: The one item that the task is about, if any.
@@ -100,62 +130,42 @@ class Task:
         files = self.recipe.files
         return f"{receipt_folder(self.path)}/{files[0]}" if files else self.path
 
-    def upstream(self, seen: set[int] | None = None) -> list["Task"]:
-        """The parts of a rule share their many inputs. With `seen`, only the first lists them."""
-        if seen is not None and not self.item:
-            if id(self.inputs) in seen:
-                return []
-            seen.add(id(self.inputs))
-        given = self.inputs.values() if self.item else leaves(self.inputs)
-        return [one for one in given if type(one) is Task]
+    def upstream(self) -> list["Task | Many"]:
+        given = self.inputs.values()
+        return [one for one in (given if self.item else leaves(given)) if type(one) is not Source]
 
 
 def detached(tasks: Iterable[Task]) -> Iterator[Task]:
     """Yield copies for a worker, whose inputs do not drag the whole graph along."""
-    whole, cut = None, {}
-    for task in tasks:
-        if task.inputs is not whole:
-            whole, cut = task.inputs, _cut(task.inputs)
-        yield replace(task, inputs=cut)
+    listed = cache(Listed.of)
+
+    def cut(given: Any) -> Any:
+        if isinstance(given, Task):
+            return Task(given.recipe, given.root + given.path, given.key, {}, item=given.item)
+        if isinstance(given, dict):
+            return {name: cut(one) for name, one in given.items()}
+        return listed(given) if isinstance(given, Many) else given
+
+    return (replace(task, inputs=cut(task.inputs)) for task in tasks)
 
 
-def leaves(given: Any) -> Iterator[Any]:
-    for one in given.values() if isinstance(given, dict) else given:
-        if isinstance(one, dict):
-            yield from leaves(one)
-        else:
-            yield from one if isinstance(one, list) else [one]
+def leaves(values: Iterable[Any]) -> Iterator[Any]:
+    for one in values:
+        yield from leaves(one.values()) if isinstance(one, dict) else [one]
 
 
 def key_of(given: Any) -> str:
     """Spell out inputs, with their names and order, for hashing."""
     if isinstance(given, dict):
         return " ".join([f"{name}=({key_of(one)})" for name, one in given.items()])
-    if isinstance(given, list):
-        return " ".join([f"{one.item}:{one.key}" if one else "" for one in given])
     return given.key if given else ""
 
 
-def with_inputs(goals: list[Task]) -> dict[str, Task]:
+def with_inputs(goals: Iterable[Task | Many]) -> dict[str, Task]:
     """These tasks and all that they are made from, by path."""
-    found: dict[str, Task] = {}
-    pending, seen = goals[::-1], set[int]()
+    pending, seen = [*goals][::-1], dict[Task | Many, None]()
     while pending:
-        task = pending.pop()
-        if task.path not in found:
-            found[task.path] = task
-            pending += task.upstream(seen)
-    return found
-
-
-def _cut(given: Any) -> Any:
-    if isinstance(given, Task):
-        return Task(given.recipe, given.root + given.path, given.key, {}, item=given.item)
-    if isinstance(given, dict):
-        return {name: _cut(one) for name, one in given.items()}
-    if not isinstance(given, list):
-        return given
-    folder = next((one.path.removesuffix(f"{one.item}.npz") for one in given if one), "")
-    paths = [one.root + one.path if one else "" for one in given]
-    keys = [one.key if one else "" for one in given]
-    return Listed(paths, keys, folder, digest("\0".join(paths + keys)))
+        if (one := pending.pop()) not in seen:
+            seen[one] = None
+            pending += one.upstream()
+    return {one.path: one for one in seen if type(one) is Task}

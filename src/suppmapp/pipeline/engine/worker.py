@@ -25,9 +25,9 @@ from suppmapp.pipeline.engine.failures import (
     failures_in,
     record_failure,
 )
-from suppmapp.pipeline.engine.files import digest_if_there, write_atomically
+from suppmapp.pipeline.engine.files import write_atomically
 from suppmapp.pipeline.engine.inputs import argument, earlier
-from suppmapp.pipeline.engine.ledger import Entries, stamp
+from suppmapp.pipeline.engine.ledger import Ledger
 from suppmapp.pipeline.engine.store import store
 from suppmapp.pipeline.engine.task import Function, Listed, Source, Task, leaves
 
@@ -37,21 +37,22 @@ _resolve, _signature = cache(pkgutil.resolve_name), cache(inspect.signature)
 
 def run_job(job_file: str, marker: str, advance: Callable[[int], None]) -> None:
     """Run a job's tasks. The marker tells the next run's ledger what they wrote."""
-    written: Entries = {}
+    job = pickle.loads(Path(job_file).read_bytes())
+    ledger = Ledger(job.known)
     unreported, reported_at, may_inherit = 0, time.monotonic(), any_failures()
-    for task in pickle.loads(Path(job_file).read_bytes()).tasks:
+    for task in job.tasks:
         began = time.monotonic()
-        if failure := (may_inherit and _inherited_failure(task)) or _attempt(task):
+        if failure := (may_inherit and _inherited_failure(task)) or _attempt(task, ledger):
             record_failure(task, failure)
         else:
-            written[task.path] = stamp(task.path), task.key
+            ledger.note(task.path, task.key)
         now, unreported = time.monotonic(), unreported + 1
         print(f"{now - began:8.3f} s  {failure.message if failure else task.output}")
         if now - reported_at > _SECONDS_BETWEEN_REPORTS:
             advance(unreported)
             unreported, reported_at = 0, now
     advance(unreported)
-    write_atomically(marker, marshal.dumps(written))
+    write_atomically(marker, marshal.dumps(ledger.entries))
 
 
 def compute(task: Task) -> Any:
@@ -67,14 +68,17 @@ def compute(task: Task) -> Any:
 
 
 def _inherited_failure(task: Task) -> Failure | None:
-    failures = [failure for one in task.upstream() if (failure := failure_of(one))]
-    for listed in (one for one in leaves(task.inputs) if isinstance(one, Listed)):
-        failures += failures_in(listed).values()
+    failures: list[Failure] = []
+    for one in leaves(task.inputs.values()):
+        if isinstance(one, Listed):
+            failures += failures_in(one).values()
+        elif isinstance(one, Task) and (failure := failure_of(one)):
+            failures.append(failure)
     fatal = [failure for failure in failures if not failure.tolerated]
     return next(iter(fatal or (failures if task.item else [])), None)
 
 
-def _attempt(task: Task) -> Failure | None:
+def _attempt(task: Task, ledger: Ledger) -> Failure | None:
     sources = [given for given in task.inputs.values() if isinstance(given, Source)]
     tolerant, reading = task.tolerant, bool(sources)
     try:
@@ -82,7 +86,7 @@ def _attempt(task: Task) -> Failure | None:
         if changed := _changed(sources):
             return changed
         tolerant = reading = False
-        store(task, value)
+        store(task, value, ledger)
     except Exception as error:
         if isinstance(error, OSError) and not reading:
             raise
@@ -101,7 +105,7 @@ def _attempt(task: Task) -> Failure | None:
 def _changed(sources: list[Source]) -> Failure | None:
     """A file edited since planning would be stored under the key of its old content."""
     for source in sources:
-        if source.key and digest_if_there(source.path) != source.key:
+        if source.key and Ledger({}).digest(source.path) != source.key:
             return Failure(str(InputError("changed during the run; run again", source.path)), False)
     return None
 

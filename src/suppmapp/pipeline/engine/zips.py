@@ -3,17 +3,19 @@
 import struct
 import zipfile
 from collections.abc import Iterable
+from typing import Any
 
 from isal import isal_zlib
 
-# In bytes. Larger members are indexes, which are read often.
-_WORTH_COMPRESSING = range(1153, 2**24)
+# In bytes. Larger members are indexes and rankings, which are read often.
+_WORTH_COMPRESSING = range(1153, 2**22)
 # From PKWARE's APPNOTE, 4.3 and 4.5.3. Sizes and offsets always take their 64-bit form.
 _VERSION, _YEAR_1980, _IN_EXTRA, _RAW_DEFLATE = 45, 0x21, 0xFFFFFFFF, -15
 _ABOUT = struct.Struct("<5H3L2H")
 
 
-def packed(members: Iterable[tuple[str, bytes]], comment: bytes) -> bytes:
+def packed(members: Iterable[tuple[str, Any]], comment: bytes) -> list[Any]:
+    """Return the archive in pieces, since joining them would copy an index once more."""
     body, directory, offset = list[bytes](), [], 0
     for name, content in members:
         method, stored, named = zipfile.ZIP_STORED, content, name.encode("ascii")
@@ -32,7 +34,7 @@ def packed(members: Iterable[tuple[str, bytes]], comment: bytes) -> bytes:
     end = struct.pack("<4sQ2H2L4Q", b"PK\6\6", 44, _VERSION, _VERSION, 0, 0, *where)
     end += struct.pack("<4sLQL", b"PK\6\7", 0, offset + size, 1)
     end += struct.pack("<4s4H2LH", b"PK\5\6", 0, 0, *where[:3], _IN_EXTRA, len(comment))
-    return b"".join([*body, *directory, end, comment])
+    return [*body, *directory, end, comment]
 
 
 def unpacked(whole: bytes) -> tuple[dict[str, memoryview], bytes]:
