@@ -1,7 +1,9 @@
 from operator import itemgetter
 
+import numpy as np
 import pytest
 
+from suppmapp.options.runs import Run
 from suppmapp.report.findings import Findings, ShownMethod
 from suppmapp.report.tables import Tables
 
@@ -14,18 +16,6 @@ TABLES = {
         b2,,B,,notated,8,0,,
         c1,,C,pop,notated,64,4,,
         c2,,C,pop,,,,,c2.krn: empty""",
-    "neighbours": """method,shingle,threshold,piece,rank,neighbour,distance
-        mapp,12,0.01,a1,1,c1,0.5
-        mapp,12,0.03,a1,1,c1,0.5
-        mapp,12,0.05,a1,1,a2,0.1
-        mapp,12,0.05,a1,2,b1,0.2
-        mapp,12,0.05,a2,1,a1,0.1
-        mapp,12,0.05,a2,2,c1,0.1
-        mapp,12,0.05,b1,1,a1,0.2
-        mapp,12,0.05,c1,1,a2,0.1
-        alignment,,,a1,1,b1,0.8
-        alignment,,,a1,2,c1,0.9
-        alignment,,,a1,3,a2,0.9""",
     "matches": """method,shingle,threshold,piece,neighbour
         mapp,12,0.01,a1,c1
         mapp,12,0.05,a1,a2
@@ -48,6 +38,20 @@ TABLES = {
         mapp,rbf,a1,pop
         mapp,rbf,b2,jazz""",
 }
+# Each piece's neighbours by place, with their distances.
+RANKINGS = {
+    ("mapp", 12, 0.01): {0: {4: 0.5}},
+    ("mapp", 12, 0.03): {0: {4: 0.5}},
+    ("mapp", 12, 0.05): {0: {1: 0.1, 2: 0.2}, 1: {0: 0.1, 4: 0.1}, 2: {0: 0.2}, 4: {1: 0.1}},
+    ("alignment", None, None): {0: {2: 0.8, 4: 0.9, 1: 0.9}},
+}
+
+
+def stored(lists):
+    neighbours, distances = np.full((6, 3), -1), np.full((6, 3), np.inf, np.float32)
+    for piece, own in lists.items():
+        neighbours[piece, : len(own)], distances[piece, : len(own)] = [*own], [*own.values()]
+    return {"neighbours": neighbours, "distances": distances}
 
 
 @pytest.fixture(scope="module")
@@ -59,12 +63,13 @@ def findings(tmp_path_factory):
         (folder / name).write_text("\n".join([",".join([header, *blank]), *rows]))
     methods = [ShownMethod(name, "") for name in ("alignment", "mapp", "hierarchy")]
     tables = Tables({name: str(folder / name) for name in TABLES})
-    return Findings(tables, methods=methods, setting=(12, 0.05))
+    rankings = {Run(*run, None): stored(lists) for run, lists in RANKINGS.items()}
+    return Findings(tables, rankings, methods=methods, setting=(12, 0.05))
 
 
 def test_only_the_shown_setting_gives_neighbours_and_matches(findings):
     summary = findings.summary()
-    assert findings.details[0]["neighbours"]["mapp"] == ([1, 2], ["0.1", "0.2"])
+    assert findings.details[0]["neighbours"]["mapp"] == ([1, 2], [0.1, 0.2])
     assert summary["nearest"]["mapp"] == [[1], [0, 4], [0], [], [1], []]
     assert summary["matches"]["mapp"] == [(0, 1), (1, 4)]
     assert [(row["threshold"], row["matches"]) for row in summary["matchCounts"]] == [
@@ -79,11 +84,11 @@ def test_misses(findings):
     misses = findings.summary()["misses"]
     columns = itemgetter("piece", "found", "foundDistance", "version", "distance", "rank", "listed")
     assert list(map(columns, misses["mapp"])) == [
-        (1, 4, "0.1", 0, "0.1", 1, 2),
-        (2, 0, "0.2", 3, None, None, 1),
+        (1, 4, 0.1, 0, 0.1, 1, 2),
+        (2, 0, 0.2, 3, None, None, 1),
         (3, None, None, 2, None, None, 0),
     ]
-    assert columns(misses["alignment"][0]) == (0, 2, "0.8", 1, "0.9", 2, 3)
+    assert columns(misses["alignment"][0]) == (0, 2, 0.8, 1, 0.9, 2, 3)
 
 
 def test_differences_are_those_at_the_shown_setting(findings):

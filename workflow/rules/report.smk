@@ -55,6 +55,7 @@ rule report:
     input:
         other_tables("report"),
         reads("pictures"),
+        rankings(),
     output:
         writes("results/{collection}/report.html", "results/{collection}/report_files/*"),
     log:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from suppmapp.arrays import Ints
-from suppmapp.batch import Batch, Files
-from suppmapp.options.runs import Setting
+from suppmapp.batch import Batch, Files, Stored
+from suppmapp.options.runs import Run, Setting
 from suppmapp.report.findings import Findings, ShownMethod
 from suppmapp.report.page import report_files
 from suppmapp.report.tables import Tables
@@ -15,6 +15,7 @@ from suppmapp.report.tables import Tables
 def report(
     stages: Mapping[str, Files],
     pictures: Batch,
+    rankings: Mapping[Run, Stored],
     *,
     name: str,
     settings: dict[str, Any],
@@ -32,7 +33,9 @@ def report(
         if file.endswith(".csv") and "/" not in file
     }
     shown = [ShownMethod(*method) for method in methods]
-    findings = Findings(Tables(tables), methods=shown, setting=setting)
+    findings = Findings(
+        Tables(tables), rankings, methods=shown, setting=setting, neighbours=settings["neighbours"]
+    )
     made = {
         "name": name,
         "settings": settings,

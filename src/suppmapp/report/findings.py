@@ -2,13 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from suppmapp.arrays import Floats
+from suppmapp.batch import Stored
+from suppmapp.options.runs import Run, Setting
 from suppmapp.palette import colours
 from suppmapp.report.pairs import aligned_pairs
 from suppmapp.report.tables import Tables
+from suppmapp.spreadsheets import line
 
 MAX_NEIGHBOURS = 20
 MAX_TIES = 3  # arrows from one piece in the network
@@ -35,10 +41,17 @@ class Findings:
     """`summary` is what the page needs at once, and `details` what it needs for each piece."""
 
     def __init__(
-        self, tables: Tables, *, methods: Sequence[ShownMethod], setting: tuple[int, float]
+        self,
+        tables: Tables,
+        rankings: Mapping[Run, Stored],
+        *,
+        methods: Sequence[ShownMethod],
+        setting: Setting,
+        neighbours: int = MAX_NEIGHBOURS,
     ):
         """`methods` are in the page's order. Swept ones are shown at the shingle and threshold."""
         self._tables, self._setting, self._shown = tables, setting, methods
+        self._most = min(neighbours, MAX_NEIGHBOURS)
         self._methods = [method.name for method in methods if method.ranks]
         text = "piece", "title", "work", "genre", "grid", "remarks", "problem"
         self._pieces = self._records("inventory", text, ("steps", "repeats"))
@@ -46,8 +59,10 @@ class Findings:
         self.details: list[dict[str, Any]] = [
             {"neighbours": {}, "passages": {}, "boundaries": {}, "novel": []} for _ in self._pieces
         ]
-        self._runs: dict[tuple[str, str, str], int] = {}
-        self._add_neighbours()
+        self._swept = [run for run in rankings if run.shingle]
+        for run in rankings:
+            if not run.shingle or run[1:3] == setting:
+                self._add_neighbours(run.method, rankings[run])
         for (piece, other), found in aligned_pairs(tables).items():
             self.details[self._places[piece]]["passages"][self._places[other]] = found
         self._add_novelty()
@@ -83,23 +98,14 @@ class Findings:
         ]
 
     def _is_shown(self, shingle: str, threshold: str) -> bool:
-        # Tables round to seven digits.
-        wanted = self._setting[0], float(f"{self._setting[1]:.7g}")
-        return not shingle or (int(shingle), float(threshold)) == wanted
+        return not shingle or f"{shingle},{threshold}" == line(self._setting)
 
-    def _add_neighbours(self) -> None:
-        """Distances stay text: there are many, and the page only prints and compares them."""
-        names = *_RUN, "piece", "rank", "neighbour", "distance"
-        *runs, pieces, ranks, others, distances = self._tables.columns("neighbours", *names)
-        places = [*map(self._places.__getitem__, others)]
-        firsts = [row for row, rank in enumerate(ranks) if rank == "1"]
-        for first, end in pairwise([*firsts, len(ranks)]):
-            method, shingle, threshold = (column[first] for column in runs)
-            self._runs[method, shingle, threshold] = 0
-            if self._is_shown(shingle, threshold):
-                own = slice(first, min(end, first + MAX_NEIGHBOURS))
-                detail = self.details[self._places[pieces[first]]]
-                detail["neighbours"][method] = places[own], distances[own]
+    def _add_neighbours(self, method: str, ranking: Stored) -> None:
+        others, exact = (ranking[name][:, : self._most] for name in ("neighbours", "distances"))
+        lists = others.tolist(), _rounded(exact).tolist(), (others >= 0).sum(axis=1).tolist()
+        for detail, places, distances, count in zip(self.details, *lists, strict=True):
+            if count:
+                detail["neighbours"][method] = places[:count], distances[:count]
 
     def _contained(self) -> list[dict[str, Any]]:
         where = "start", "end", "start_seconds", "end_seconds", "first_bar", "last_bar"
@@ -120,7 +126,7 @@ class Findings:
             groups[group].append(self._places[piece])
         return list(groups.values())
 
-    def _rankings(self, method: str) -> Iterator[tuple[list[int], Sequence[str]]]:
+    def _rankings(self, method: str) -> Iterator[tuple[list[int], Sequence[float]]]:
         return (detail["neighbours"].get(method, ([], ())) for detail in self.details)
 
     def _nearest(self, method: str) -> list[list[int]]:
@@ -164,19 +170,18 @@ class Findings:
 
     def _matches(self) -> dict[str, Any]:
         pairs: dict[str, list[tuple[int, int]]] = {method: [] for method in self._methods}
-        counts = Counter(self._runs)  # so that a setting with no match is counted too
+        counts = Counter[str]()
         for method, shingle, threshold, *pair in self._tables.rows(
             "matches", *_RUN, "piece", "neighbour"
         ):
-            counts[method, shingle, threshold] += 1
+            counts[f"{method},{shingle},{threshold}"] += 1
             if self._is_shown(shingle, threshold):
                 pairs[method].append((self._places[pair[0]], self._places[pair[1]]))
         return {
             "matches": pairs,
             "matchCounts": [
-                {"method": run[0], "shingle": int(run[1]), "threshold": float(run[2]), "matches": n}
-                for run, n in counts.items()
-                if run[1]
+                dict(zip(_RUN, run, strict=False), matches=counts[line(run[:3])])
+                for run in self._swept
             ],
         }
 
@@ -195,8 +200,15 @@ class Findings:
         return {"genres": genres, "colours": colours(len(genres)), "models": scores}
 
 
-def _tied_first(others: list[int], distances: Sequence[str]) -> list[int]:
+def _tied_first(others: list[int], distances: Sequence[float]) -> list[int]:
     return others[: distances.count(distances[0])] if others else []
+
+
+def _rounded(distances: Floats) -> Floats:
+    """To the seven digits that tables have, which also keeps the page small."""
+    exact = np.where(np.isfinite(distances), distances.astype(float), 0)
+    scale = 10 ** (6 - np.floor(np.log10(np.where(exact > 0, exact, 1))))
+    return np.rint(exact * scale) / scale
 
 
 def _number(cell: str) -> float | None:

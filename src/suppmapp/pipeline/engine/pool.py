@@ -16,7 +16,11 @@ _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
 }
 # glibc otherwise returns each large array to the system, and pays for its pages again and again.
-_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+_KEEP_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**27),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+}
 _CAUSES = {-signal.SIGINT: "interrupted", -9: "killed, perhaps for lack of memory"}
 
 
@@ -59,7 +63,7 @@ class Workers:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 text=True,
-                env=os.environ | _ONE_THREAD | _KEEP_MEMORY,
+                env=_KEEP_MEMORY | os.environ | _ONE_THREAD,
             )
 
     def close(self) -> None:
