@@ -16,6 +16,7 @@ from workspaces import ROOT
 
 from suppmapp import InputError, spreadsheets
 from suppmapp.pipeline.engine import arrays, keys, zips
+from suppmapp.pipeline.engine import ledger as ledger_module
 from suppmapp.pipeline.engine.ledger import Ledger
 from suppmapp.pipeline.engine.schedule import Planner, why_stale
 from suppmapp.pipeline.engine.store import store
@@ -72,6 +73,25 @@ def test_files_are_replaced_dropped_or_rescued_but_never_taken():
     del found[several.path]
     expected = {"out/a.txt": "2", "out/more/b": "2", "out/more/d": "mine"}
     assert found == expected | {"rescued/a.txt": "edited"}
+
+
+def test_a_listed_array_file_is_not_taken_for_an_artifact():
+    """Its hash is remembered too, and as a key it would have the file removed as out of date."""
+    ledger = Ledger()
+    store(made := task("t", files=("means.npz",)), b"arrays", ledger)
+    assert ledger.is_fresh(made)
+    assert ledger.stored_key("out/means.npz") == ""
+
+
+def test_a_remembered_file_is_not_read_again_until_it_changes(monkeypatch):
+    made, first = task("t", files=("a.txt", "b.txt")), Ledger()
+    store(made, {"a.txt": "1", "b.txt": "1"}, first)
+    Path("out/b.txt").write_text("mine")
+    read = []
+    monkeypatch.setattr(ledger_module, "file_digest", lambda path: read.append(path) or "other")
+    store(made, {"a.txt": "2", "b.txt": "2"}, Ledger(first.about_files_of(made)))
+    assert read == ["out/b.txt"]
+    assert [path.read_text() for path in Path("rescued").iterdir()] == ["mine"]
 
 
 @given(st.lists(st.text("=+-@'\"a1 ,\n", min_size=1) | st.sampled_from(["NA", "007"]), min_size=1))

@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+import time
 import wave
 import zipfile
 
@@ -190,6 +191,10 @@ def test_genre_within_and_across_collections(workspace):
     chosen = predictions.query("representation == 'structure' & classifier == 'logistic'")
     assert chosen.predicted.tolist() == [piece.split("/")[0] for piece in chosen.piece]
     assert len(chosen) == 14
+    before = workspace.stamps()
+    time.sleep(2)  # only files of this age are remembered
+    workspace.snakemake()
+    assert workspace.stamps() == before
 
 
 @pytest.mark.slow

@@ -178,11 +178,11 @@ class Plan:
     @cached_property
     def _ledger(self) -> Ledger:
         if not self._host.is_real_run:
-            return Ledger()
+            return Ledger.saved()
         self._lock = lock()
         forget_fatal_failures()
         self.outcome.notes += upgrade()
-        ledger = Ledger()
+        ledger = Ledger.saved()
         atexit.register(ledger.save)
         for path in Path(JOBS).glob("*"):
             path.unlink()

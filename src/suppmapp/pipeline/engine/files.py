@@ -1,6 +1,5 @@
 """Writing files so that none is seen half written, and reading what a result says of itself."""
 
-import io
 import json
 import os
 import struct
@@ -52,11 +51,11 @@ def written_header(path: str, *, check: bool = False) -> dict[str, Any]:
         if path.endswith(".json"):
             header = json.loads(Path(path).read_bytes())
         else:
-            whole = Path(path).read_bytes() if check else b""
-            with zipfile.ZipFile(io.BytesIO(whole) if check else path) as archive:
-                header = {} if check and archive.testzip() else json.loads(archive.comment)
-            if check and header:  # that was numpy.load's way to read it, and this is ours
-                unpacked(whole)
+            with zipfile.ZipFile(path) as archive:
+                header = json.loads(archive.comment)
+                if check:  # by numpy.load's way to read it, and then by ours
+                    header = {} if archive.testzip() else header
+                    unpacked(Path(path).read_bytes())
     except DAMAGE:
         return {}
     if not isinstance(header, dict) or not {"key", "format"} <= header.keys():

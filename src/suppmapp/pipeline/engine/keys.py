@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from suppmapp.errors import InputError
-from suppmapp.pipeline.engine.ledger import Ledger
+from suppmapp.pipeline.engine.ledger import CODE, Ledger
 from suppmapp.pipeline.engine.task import FORMAT, Function, Recipe, digest
 
 _PACKAGE = "suppmapp"
@@ -87,7 +87,7 @@ class Recipes:
         return " ".join([own, *data]), "", [(root, name) for name in (*imports, parent) if name]
 
     def _read(self, path: str, package: str) -> Any:
-        described = self._ledger.remembered(path, lambda _: _summary(path, package))
+        described = self._ledger.remembered(CODE, path, lambda _: _summary(path, package))
         return json.loads(described) if described else ("", [], [])
 
 

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from suppmapp.pipeline.engine.files import listed_files, read_header, write_atomically
@@ -12,54 +13,62 @@ from suppmapp.pipeline.engine.task import FORMAT, JOBS, SCRATCH, Task, file_dige
 
 # The change time is part of a stamp because, unlike the modification time, it cannot be set back.
 Stamp = tuple[int, int, int, int]
+# An answer stands under its question, which is one character, and the file's path.
 Entries = dict[str, tuple[Stamp, str]]
+KEY, HASH, CODE = "k", "h", "c"
 
-_PATH = f"{SCRATCH}/ledger-{FORMAT}"
+_PATH = f"{SCRATCH}/answers-{FORMAT}"
 # On coarse clocks, a file this young could change again without changing its stamp.
 _SETTLING_NANOSECONDS = 2_000_000_000
 
 
-def stamp(path: str) -> Stamp:
+def _stamp(path: str) -> Stamp:
     status = os.stat(path)
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
+@dataclass(eq=False)
 class Ledger:
     """A cache only: whatever it lacks is read from the files themselves."""
 
-    def __init__(self, entries: Entries | None = None) -> None:
-        """Without `entries`, it is the workspace's, with what the last run's jobs wrote."""
-        self.entries, self._changed = entries or {}, False
-        markers = (path for path in Path(JOBS).glob("*") if path.suffix != ".job")
-        for place, path in enumerate([Path(_PATH), *markers] if entries is None else []):
+    entries: Entries = field(default_factory=dict)
+    changed: bool = False
+
+    @classmethod
+    def saved(cls) -> "Ledger":
+        """The workspace's, with what the markers of the last run's jobs say that they wrote."""
+        markers = [path for path in Path(JOBS).glob("*") if path.suffix != ".job"]
+        ledger = cls(changed=bool(markers))
+        for path in (Path(_PATH), *markers):
             with suppress(OSError, EOFError, ValueError, TypeError):
-                self.entries |= marshal.loads(path.read_bytes())
-                self._changed |= place > 0
+                ledger.entries |= marshal.loads(path.read_bytes())
+        return ledger
 
     def save(self) -> None:
-        if self._changed:
+        if self.changed:
             with suppress(OSError):  # a full disk is reported by what needed the room
                 write_atomically(_PATH, marshal.dumps(self.entries))
-            self._changed = False
+            self.changed = False
 
-    def note(self, path: str, value: str) -> None:
+    def note(self, question: str, path: str, answer: str) -> None:
         """Remember what was just written."""
-        self.entries[path] = stamp(path), value
+        self.entries[question + path] = _stamp(path), answer
 
     def about_files_of(self, task: Task) -> Entries:
-        listed = listed_files(task.path) if task.recipe.files else ()
-        return {path: self.entries[path] for path in listed if path in self.entries}
+        names = (HASH + path for path in listed_files(task.path)) if task.recipe.files else ()
+        return {name: self.entries[name] for name in names if name in self.entries}
 
     def forget(self, path: str) -> None:
-        self._changed |= self.entries.pop(path, None) is not None
+        for question in (KEY, HASH):
+            self.changed |= self.entries.pop(question + path, None) is not None
 
     def digest(self, path: str) -> str:
         """The hash of a file's bytes, or "" if it cannot be read."""
-        return self.remembered(path, file_digest)
+        return self.remembered(HASH, path, file_digest)
 
     def stored_key(self, path: str) -> str:
         """The key in an intact artifact or receipt of ours, or ""."""
-        return self.remembered(path, _key_in)
+        return self.remembered(KEY, path, _key_in)
 
     def written_with(self, path: str) -> list[str]:
         """An artifact, or a receipt after those of its files that nobody has changed."""
@@ -67,26 +76,26 @@ class Ledger:
         return [*(file for file, known in listed.items() if self.digest(file) == known), path]
 
     def is_fresh(self, task: Task) -> bool:
-        if self.remembered(task.path, _key_in) != task.key:
+        if self.remembered(KEY, task.path, _key_in) != task.key:
             return False
         return not task.recipe.files or all(
             self.digest(path) == known for path, known in listed_files(task.path).items()
         )
 
-    def remembered(self, path: str, read: Callable[[str], str]) -> str:
-        """Return `read(path)`. A path must always be asked about with the same function."""
+    def remembered(self, question: str, path: str, read: Callable[[str], str]) -> str:
+        """Return `read(path)`, which answers the question."""
         try:
-            current = stamp(path)
-            entry = self.entries.get(path)
+            current = _stamp(path)
+            entry = self.entries.get(question + path)
             if entry and entry[0] == current:
                 return entry[1]
-            value = read(path)
+            answer = read(path)
         except OSError:
             return ""
         if time.time_ns() - current[2] > _SETTLING_NANOSECONDS:
-            self.entries[path] = current, value
-            self._changed = True
-        return value
+            self.entries[question + path] = current, answer
+            self.changed = True
+        return answer
 
 
 def _key_in(path: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 from suppmapp.errors import InputError
 from suppmapp.pipeline.engine import arrays
 from suppmapp.pipeline.engine.files import listed_files, remove, write_atomically, written_header
-from suppmapp.pipeline.engine.ledger import Ledger
+from suppmapp.pipeline.engine.ledger import HASH, Ledger
 from suppmapp.pipeline.engine.task import RESCUED, Task, receipt_folder
 
 
@@ -23,7 +23,7 @@ def store(task: Task, value: Any, ledger: Ledger | None = None) -> None:
     if task.recipe.files:
         contents = value if isinstance(value, dict) else {task.recipe.files[0]: value}
         encoded = {name: _as_bytes(one) for name, one in contents.items()}
-        _store_files(task, encoded, header, ledger or Ledger({}))
+        _store_files(task, encoded, header, ledger or Ledger())
         return
     path = task.root + task.path
     if os.path.lexists(path) and not written_header(path):
@@ -65,7 +65,7 @@ def _store_files(task: Task, contents: dict[str, bytes], header: Any, ledger: Le
         _write_receipt(header | {"key": "unfinished", "files": here, "coming": coming}, None)
     for name in changed:
         write_atomically(f"{folder}/{name}", contents[name])
-        ledger.note(f"{folder}/{name}", hashes[name])
+        ledger.note(HASH, f"{folder}/{name}", hashes[name])
     _write_receipt(header | {"files": hashes})
 
 

@@ -27,7 +27,7 @@ from suppmapp.pipeline.engine.failures import (
 )
 from suppmapp.pipeline.engine.files import write_atomically
 from suppmapp.pipeline.engine.inputs import argument, earlier
-from suppmapp.pipeline.engine.ledger import Ledger
+from suppmapp.pipeline.engine.ledger import KEY, Ledger
 from suppmapp.pipeline.engine.store import store
 from suppmapp.pipeline.engine.task import Function, Listed, Source, Task, leaves
 
@@ -45,7 +45,7 @@ def run_job(job_file: str, marker: str, advance: Callable[[int], None]) -> None:
         if failure := (may_inherit and _inherited_failure(task)) or _attempt(task, ledger):
             record_failure(task, failure)
         else:
-            ledger.note(task.path, task.key)
+            ledger.note(KEY, task.path, task.key)
         now, unreported = time.monotonic(), unreported + 1
         print(f"{now - began:8.3f} s  {failure.message if failure else task.output}")
         if now - reported_at > _SECONDS_BETWEEN_REPORTS:
@@ -105,7 +105,7 @@ def _attempt(task: Task, ledger: Ledger) -> Failure | None:
 def _changed(sources: list[Source]) -> Failure | None:
     """A file edited since planning would be stored under the key of its old content."""
     for source in sources:
-        if source.key and Ledger({}).digest(source.path) != source.key:
+        if source.key and Ledger().digest(source.path) != source.key:
             return Failure(str(InputError("changed during the run; run again", source.path)), False)
     return None
 

@@ -23,8 +23,8 @@ def open_graph() -> Graph:
         stages = parse_stages(WORKFLOW)
         with suppress(OSError):  # a workspace may be queried by those who cannot write to it
             write_atomically(str(cached), pickle.dumps(stages))
-        return Graph(stages, config, Ledger())
-    return Graph(pickle.loads(cached.read_bytes()), config, Ledger())
+        return Graph(stages, config, Ledger.saved())
+    return Graph(pickle.loads(cached.read_bytes()), config, Ledger.saved())
 
 
 def stages_cache() -> Path:
