@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from suppmapp.representations.harmony import harmony, harmony_distances
+from suppmapp.representations.harmony import harmony
+from suppmapp.versions.archive.harmonies import harmony_distances
 
 
 def music(seed, steps=200):
@@ -29,7 +30,7 @@ def test_the_order_of_the_same_steps_matters():
     assert distances(music(0), music(0)[:, ::-1])[0, 1] > 0.3
 
 
-def test_distances_equal_exact_integer_arithmetic_in_any_batch():
+def test_distances_are_cosines_in_the_best_key_and_the_same_in_any_batch():
     summaries = np.stack([harmony(music(seed, 60)) for seed in range(40)])
     assert summaries.dtype == np.int16
     assert (summaries.astype(int) ** 2).sum(axis=(1, 2)).max() < 2**24

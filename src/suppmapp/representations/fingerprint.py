@@ -23,7 +23,8 @@ MIN_STEPS = 16
 _COMPRESSION = 0.7
 _PATCH_CELLS = 14
 _MAX_LAG = 7
-_ENTRIES = sum(range(_PATCH_CELLS - _MAX_LAG, _PATCH_CELLS))
+_DIAGONALS = range(_PATCH_CELLS - 1, _PATCH_CELLS - 1 - _MAX_LAG, -1)  # their lengths
+_ENTRIES = sum(_DIAGONALS) - _MAX_LAG
 _OVERHANG_CELLS = 7
 _HOPS_PER_CELL = 2
 _MAX_HOPS_PER_STEP = 4
@@ -59,7 +60,7 @@ def fingerprint(features: PieceLike) -> Ints:
     # Inside a single step there is nothing more to see.
     hop_counts = np.minimum(hop_counts, _MAX_HOPS_PER_STEP * len(steps))
     for view, counts in zip(views, hop_counts.reshape(VIEWS, -1), strict=True):
-        view[:] = _sketch(_patches(_cells(totals, count)) for count in counts)
+        view[:] = _sketch(_patches(_cells(totals, count)) for count in set(counts.tolist()))
     return views
 
 
@@ -90,10 +91,14 @@ def _cells(totals: Floats, hops: int) -> Floats:
 def _patches(cells: Floats) -> Floats:
     """Return (entries, positions) patches of unit length, or shorter where nothing changes.
 
-    Near cells are more alike than far ones in all music, so each diagonal is centred.
+    Near cells are more alike than far ones in all music, so each diagonal is centred. Its last
+    entry then follows from the others, and is left out.
     """
     positions = cells.shape[1] - (_PATCH_CELLS - 1) * _HOPS_PER_CELL
-    patches, squares = np.empty((_ENTRIES, positions), np.float32), np.zeros(positions, np.float32)
+    patches, squares = (
+        np.empty((_ENTRIES + 1, positions), np.float32),
+        np.zeros(positions, np.float32),
+    )
     entry = 0
     for lag in range(1, _MAX_LAG + 1):
         diagonal = np.zeros(cells.shape[1] - lag * _HOPS_PER_CELL, np.float32)
@@ -111,13 +116,13 @@ def _patches(cells: Floats) -> Floats:
             for at in range(positions):
                 patches[entry, at] = value = shifted[at] - sums[at] * share
                 squares[at] += value * value
-            entry += 1
+            entry += row < _PATCH_CELLS - lag - 1
     for at in range(positions):
         squares[at] = 1 / max(math.sqrt(squares[at]), _FLAT)
     for entry in range(_ENTRIES):
         for at in range(positions):
             patches[entry, at] *= squares[at]
-    return patches
+    return patches[:_ENTRIES]
 
 
 def _sketch(sets: Iterable[Floats]) -> Ints:
@@ -141,8 +146,9 @@ def _extend(low: Floats, high: Floats, projections: Floats) -> None:
 @cache
 def _directions() -> Floats:
     # Unlike `default_rng`, `RandomState` promises the same numbers in every version of NumPy.
-    directions = np.random.RandomState(0).standard_normal((_ENTRIES, WIDTH)).astype(np.float32)
+    directions = np.random.RandomState(0).standard_normal((sum(_DIAGONALS), WIDTH))
     # They are drawn for a patch's entries row by row, and `_patches` goes by diagonals.
     rows, columns = np.triu_indices(_PATCH_CELLS, 1)
-    lags = columns - rows
-    return directions[lags[lags <= _MAX_LAG].argsort(kind="stable")]
+    lags = (columns - rows)[columns - rows <= _MAX_LAG]
+    diagonals = (directions[lags == lag] for lag in range(1, _MAX_LAG + 1))
+    return np.vstack([one[:-1] - one[-1] for one in diagonals], dtype=np.float32)

@@ -85,21 +85,6 @@ def _past(steps: Floats, memory: int) -> Floats:
     return past
 
 
-def harmony_distances(a: Ints, b: Ints) -> Floats:
-    """Return float32 (n, m) cosine distances of (n, views, 144) and (m, views, 144) summaries.
-
-    Each pair is compared in the key that suits it best. A zero summary is at 1 from all others.
-    """
-    size = len(MEMORIES) * PITCH_CLASSES**2
-    tables = a.astype(np.float32).reshape(len(a), len(MEMORIES), PITCH_CLASSES, PITCH_CLASSES)
-    columns = b.astype(np.float32).reshape(len(b), size).T
-    best = np.zeros((len(a), len(b)), dtype=np.float32)
-    for shift in range(PITCH_CLASSES):
-        rows = np.roll(tables, (shift, shift), axis=(2, 3)).reshape(len(a), size)
-        np.maximum(best, rows @ columns, out=best)
-    return np.maximum(1 - best / np.float32(len(MEMORIES) * VIEW_NORM**2), 0)
-
-
 def _without_common_intervals(table: Floats) -> Floats:
     """Remove each interval's mean over the twelve pitch classes, which most music shares."""
     classes = np.arange(PITCH_CLASSES)

@@ -82,8 +82,10 @@ def count_pitched(piece: Prepared, voices: Sequence[str]) -> int:
 
 def stacked(piece: Prepared, voices: Sequence[str]) -> Floats:
     """Return (cells, dimensions): these voices side by side, each with its weight."""
-    weighted = [getattr(piece, name) * np.float32(WEIGHTS[name]) for name in voices]
-    return np.concatenate(weighted, axis=1)
+    parts = [getattr(piece, name).astype(np.float32) for name in voices]
+    for name, part in zip(voices, parts, strict=True):
+        part *= WEIGHTS[name]
+    return np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0]
 
 
 def _usual_ratios(a: Prepared, b: Prepared) -> list[float]:

@@ -20,7 +20,7 @@ from suppmapp.versions.archive.windows import (
 CODES = LEVELS**CLASSES_PER_CODE
 # Slots are padded to a multiple of this, so that the inner loops are whole vectors.
 LANES = 32
-_HELD_AT_ONCE = 256
+_HELD_AT_ONCE = 1024  # With 256, OpenBLAS takes over twice as long.
 
 _WEIGHTS = LEVELS ** np.arange(CLASSES_PER_CODE)
 _DIGITS = np.arange(CODES)[:, None] // _WEIGHTS % LEVELS
@@ -40,7 +40,7 @@ _LOWERED = np.array(
 
 
 def by_summaries(
-    asked: Ints, summaries: Ints, held: Ints, least: Floats
+    asked: Ints | Floats, summaries: Ints | Floats, held: Ints, least: Floats
 ) -> tuple[Floats, Ints, Floats]:
     """Compare some summaries with `summaries[held]`, in all keys.
 
@@ -66,36 +66,35 @@ def _in_keys(products: Floats, size: int, least: Floats) -> tuple[Floats, Ints, 
     """`products` is (6, asked, 2, held): real and imaginary parts, of summaries of this size."""
     _, askers, _, count = products.shape
     waves = (WAVES / (SPREAD**2 * size)).astype(np.float32)
-    best, lines = (
-        np.empty((askers, count), np.float32),
-        np.empty((PITCH_CLASSES, count), np.float32),
-    )
+    best, half = np.empty((askers, count), np.float32), PITCH_CLASSES // 2
+    # A tritone further on, the even frequencies are the same and the odd ones change their sign.
+    lines = np.empty((2, half, count), np.float32)
     tries = np.empty((askers * count * PITCH_CLASSES, 3), np.int32)
     cosines, found = np.empty(len(tries), np.float32), 0
     for asker in range(askers):
-        lines[:] = 0
-        for low in range(0, 6, 2):
-            real, imaginary = products[low, asker, 0], products[low, asker, 1]
-            next_real, next_imaginary = products[low + 1, asker, 0], products[low + 1, asker, 1]
-            for key in range(PITCH_CLASSES):
-                line, (a, b, c, d) = lines[key], waves[key, 2 * low : 2 * low + 4]
+        for parity in range(2):
+            x0, y0 = products[parity, asker, 0], products[parity, asker, 1]
+            x1, y1 = products[parity + 2, asker, 0], products[parity + 2, asker, 1]
+            x2, y2 = products[parity + 4, asker, 0], products[parity + 4, asker, 1]
+            for key in range(half):
+                line, own = lines[parity, key], waves[key, 2 * parity :]
+                a0, b0, a1, b1, a2, b2 = own[0], own[1], own[4], own[5], own[8], own[9]
                 for at in range(count):
-                    line[at] += (
-                        a * real[at]
-                        + b * imaginary[at]
-                        + c * next_real[at]
-                        + d * next_imaginary[at]
-                    )
+                    real = a0 * x0[at] + a1 * x1[at] + a2 * x2[at]
+                    line[at] = real + (b0 * y0[at] + b1 * y1[at] + b2 * y2[at])
+        odd, even = lines[0], lines[1]
         for at in range(count):
             top = np.float32(0)
-            for key in range(PITCH_CLASSES):
-                top = max(top, lines[key, at])
+            for key in range(half):
+                top = max(top, even[key, at] + abs(odd[key, at]))
             best[asker, at] = top
-        for held in np.flatnonzero(best[asker] >= least[asker]):
-            for key in range(PITCH_CLASSES):
-                if lines[key, held] >= least[asker]:
+        for held in range(count):
+            for key in range(PITCH_CLASSES if best[asker, held] >= least[asker] else 0):
+                sign = np.float32(1 if key < half else -1)
+                cosine = even[key % half, held] + sign * odd[key % half, held]
+                if cosine >= least[asker]:
                     tries[found, 0], tries[found, 1], tries[found, 2] = asker, held, key
-                    cosines[found] = lines[key, held]
+                    cosines[found] = cosine
                     found += 1
     return best, tries[:found].copy(), cosines[:found].copy()
 

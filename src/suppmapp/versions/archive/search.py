@@ -11,13 +11,14 @@ from suppmapp.arrays import Ints
 from suppmapp.errors import require
 from suppmapp.options.alignment import AlignmentOptions
 from suppmapp.piece import PieceLike
-from suppmapp.representations.harmony import harmony, harmony_distances
+from suppmapp.representations.harmony import harmony
 from suppmapp.versions.alignment.evidence import evidence
 from suppmapp.versions.alignment.features import Prepared, prepare
 from suppmapp.versions.alignment.scale import to_distance
 from suppmapp.versions.archive import relations
 from suppmapp.versions.archive.candidates import greatest
 from suppmapp.versions.archive.containment import PLACED, medleys
+from suppmapp.versions.archive.harmonies import harmony_distances
 from suppmapp.versions.archive.index import WindowIndex
 from suppmapp.versions.archive.relations import Overlap, Relation
 from suppmapp.versions.archive.shortlist import LONGER, SHORT_SLOTS

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from suppmapp.arrays import Floats, Ints
 from suppmapp.batch import Batch, Stored
-from suppmapp.representations.harmony import harmony_distances
 from suppmapp.versions.alignment.collection import among_originals
 from suppmapp.versions.archive.candidates import MORE_CANDIDATES, Nearest, joined
+from suppmapp.versions.archive.harmonies import harmony_distances
 from suppmapp.versions.collection import ranked, ranking_of
 
 # A clip is sought in those of its nearest that are so much longer, and have this share of its best

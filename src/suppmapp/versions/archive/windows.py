@@ -106,7 +106,7 @@ def _window(cells: Floats, length: float, novelty: float) -> Window:
 def _summary(cells: Floats) -> Ints:
     now, later = _at_lags(cells)
     tables = (now.transpose(0, 2, 1) @ later).reshape(len(LAGS), -1)
-    by_pitch = tables[:, _by_interval(cells.shape[1])].astype(float)
+    by_pitch = tables[:, by_interval(cells.shape[1])].astype(float)
     spectrum = (WAVES.T @ by_pitch).reshape(len(LAGS), 6, 2, -1)
     # Each frequency is levelled by half, lest the circle of fifths drown the rest; each lag fully.
     spectrum /= np.square(spectrum).sum(axis=(2, 3), keepdims=True) ** 0.25 + 1e-6
@@ -116,7 +116,7 @@ def _summary(cells: Floats) -> Ints:
 
 
 @cache
-def _by_interval(dimensions: int) -> Ints:
+def by_interval(dimensions: int) -> Ints:
     """Return (12, features): each pitch class's places in a table, by voices and interval."""
     voices = dimensions // PITCH_CLASSES
     pitch, voice, other, interval = np.indices((PITCH_CLASSES, voices, voices, PITCH_CLASSES))
