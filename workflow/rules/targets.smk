@@ -25,7 +25,7 @@ rule result:
     output:
         update("results/{path}"),
     log:
-        ".suppmapp/logs/result/{path}.log",
+        ".suppmapp/logs/result/{path,.+}.log",
     wildcard_constraints:
         path=plan.adopt(),
     resources:

@@ -5,7 +5,6 @@ may list in `__unkeyed__` those of its constants that only choose among things t
 """
 
 import ast
-import dataclasses
 import json
 import os
 import re
@@ -47,18 +46,18 @@ class Recipes:
         if code:
             folder, name = os.path.split(code.removesuffix(".py"))
             pending.append((folder or _SOURCES, name))
-        hashes, libraries = self._closure(*pending)
+        hashed, versions = self._closure(*pending)
         provenance = {
             "format": FORMAT,
             "stage": rule,
-            "parameters": json.loads(json.dumps(parameters, default=dataclasses.asdict)),
-            "code": digest(" ".join([function.name, *hashes])),
-            "versions": {name: _version(name) for name in sorted({_PACKAGE, *libraries})},
+            "parameters": json.loads(json.dumps(parameters, default=vars)),
+            "code": digest(function.name + hashed),
+            "versions": versions,
         }
         return Recipe(rule, function, parameters, files, provenance, digest(json.dumps(provenance)))
 
-    def _follow(self, *modules: tuple[str, str]) -> tuple[list[str], set[str]]:
-        """Return the hashes of these modules and all that they import, and the libraries used."""
+    def _follow(self, *modules: tuple[str, str]) -> tuple[str, dict[str, str]]:
+        """Return a hash of these modules and all that they import, and the libraries' versions."""
         hashes: dict[str, str] = {}
         libraries, seen, pending = set(), set(), [*modules]
         while pending:
@@ -68,7 +67,8 @@ class Recipes:
                 hashes[entry[1]] = own or hashes.get(entry[1], "")
                 libraries.add(library)
                 pending += imports
-        return [hashes[name] for name in sorted(hashes) if hashes[name]], libraries - {""}
+        hashed = digest(" ".join([hashes[name] for name in sorted(hashes) if hashes[name]]))
+        return hashed, {name: _version(name) for name in sorted({_PACKAGE, *libraries} - {""})}
 
     def _describe(self, root: str, module: str) -> tuple[str, str, list[tuple[str, str]]]:
         """Return a module's hash or else its library, and what it imports, as seen from `root`."""
@@ -99,7 +99,7 @@ def parse(path: str) -> ast.Module:
 
 
 def _locate(root: str, module: str) -> str:
-    base = os.path.join(root, *module.split("."))
+    base = f"{root}/{module.replace('.', '/')}"
     paths = f"{base}/__init__.py", f"{base}.py"
     return next(filter(os.path.isfile, paths), paths[0] if os.path.isdir(base) else "")
 

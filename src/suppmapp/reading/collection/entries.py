@@ -1,6 +1,6 @@
 """The pieces of a collection: a folder, with or without `pieces.csv`.
 
-Every run starts here, so this uses the standard library only and works on strings where it can.
+Every run starts here, so this imports little, and late, and works on strings where it can.
 """
 
 import os
@@ -14,9 +14,7 @@ from pathlib import Path
 
 from suppmapp.errors import InputError
 from suppmapp.reading.collection.links import refuse_dangling, refuse_foreign_name
-from suppmapp.reading.collection.scan import scan
 from suppmapp.reading.collection.sheet import SHEET_NAME, read_sheet
-from suppmapp.reading.notation.abc.book import tune_starts
 from suppmapp.reading.text import read_text
 
 MAX_NAME_BYTES = 255 - len(".npz")
@@ -72,6 +70,8 @@ def _find_sheet(folder: Path) -> Path | None:
 
 
 def _from_layout(folder: Path) -> Iterator[tuple[int | None, Entry]]:
+    from suppmapp.reading.collection.scan import scan
+
     for file, name, work, beats, segments in scan(folder):
         beat_path = folder / beats if beats else None
         segment_path = folder / segments if segments else None
@@ -130,6 +130,8 @@ def _one_per_tune(entry: Entry) -> list[Entry]:
     """Split an ABC file that holds several tunes."""
     if entry.tune is not None or not entry.path.name.lower().endswith(".abc"):
         return [entry]
+    from suppmapp.reading.notation.abc.book import tune_starts
+
     try:
         tunes = tune_starts(read_text(entry.path, errors="replace"))
     except InputError:
