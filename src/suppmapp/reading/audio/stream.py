@@ -144,14 +144,14 @@ def _converted(
 
 def mix_down(frame: av.AudioFrame) -> av.AudioFrame:
     """Add up all channels. One that mirrors the loudest is turned over, or the two would cancel."""
-    channels = frame.to_ndarray().reshape(frame.samples, -1)
+    channels = np.ascontiguousarray(frame.to_ndarray().reshape(frame.samples, -1).T)
     with np.errstate(all="ignore"):  # Samples that are not numbers are refused later.
-        products = channels.T @ channels
-        norms = np.sqrt(products.diagonal())
+        norms = np.sqrt(np.vecdot(channels, channels))
         loudest = norms.argmax()
-        signs = np.where(products[loudest] < MIRRORED * norms * norms[loudest], -1, 1)
+        products = np.vecdot(channels, channels[loudest])
+        signs = np.where(products < MIRRORED * norms * norms[loudest], -1, 1)
         weights = (signs * signs[0] / np.sqrt(len(signs))).astype(np.float32)
-        mono = av.AudioFrame.from_ndarray((channels @ weights)[None], format="flt", layout="mono")
+        mono = av.AudioFrame.from_ndarray((weights @ channels)[None], format="flt", layout="mono")
     mono.sample_rate = frame.sample_rate
     return mono
 

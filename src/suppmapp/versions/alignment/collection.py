@@ -28,8 +28,11 @@ def originals(contents: Sequence[Hashable | None]) -> Ints:
 
 def among_originals(original: Ints, pairs: Ints) -> Ints:
     """Return the distinct (pairs, 2) i < j of originals that stand for these pairs."""
-    first, second = np.sort(original[pairs], axis=1).T
-    codes = np.unique((first * len(original) + second)[(first >= 0) & (first < second)])
+    ends = original[pairs].T
+    first, second = np.minimum(*ends), np.maximum(*ends)
+    # `np.unique` would hash them first, which is ten times slower.
+    codes = np.sort((first * len(original) + second)[(first >= 0) & (first < second)])
+    codes = codes[np.diff(codes, prepend=-1) > 0]
     return np.column_stack(np.divmod(codes, len(original)))
 
 

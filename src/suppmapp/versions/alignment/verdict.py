@@ -69,7 +69,8 @@ def _with_witnesses(count: int, pairs: Ints, evidence: Floats) -> Floats:
     """Average each pair with the known pairs between its two pieces' versions."""
     pieces, partners = np.concatenate([pairs, pairs[:, ::-1]]).T
     values = np.tile(np.minimum(evidence, MOST_LENT), 2)
-    trust = np.interp(values, TRUSTED, (0, 1)) * (_ranks(pieces, values) < WITNESSES)
+    trust = np.interp(values, TRUSTED, (0, 1))
+    trust[trust > 0] *= _ranks(pieces[trust > 0], values[trust > 0]) < WITNESSES
 
     def table(entries: Floats) -> csr_array:
         return csr_array((entries, (pieces, partners)), shape=(count, count))
