@@ -61,7 +61,10 @@ def test_the_best_single_passage_of_each_key(voices, unpitched):
         alike = rows @ np.hstack([lowered.reshape(11, pitched), columns[:, pitched:]]).T
         expected.append(literal_best(alike[None].astype(float) / UNIT, start=np.inf))
     assert min(expected) > 0
-    assert best_passages(rows, columns, voices, COSTS).tolist() == expected
+    assert best_passages(rows, columns, voices, COSTS, 0.0).tolist() == expected
+    for to_beat in np.linspace(0, 2 * max(expected), 20):
+        found = best_passages(rows, columns, voices, COSTS, to_beat).max()
+        assert found == max(expected) or max(expected) < to_beat
 
 
 def test_spans_and_spreads():

@@ -68,7 +68,7 @@ def echo_factor(a: Echoes, b: Echoes) -> float:
         one, other = a.parted, b.parted
     if not (len(one) and len(other)):
         return 1.0
-    gain = best_passages(one, other, 0, COSTS)[0]
+    gain = best_passages(one, other, 0, COSTS, 0.0)[0]
     smoothness = next_cosine(one) + next_cosine(other)
     return exp(-gain / (len(one) * len(other)) ** GROWTH / exp(DRAG * smoothness) / TELLING_GAIN)
 

@@ -6,7 +6,7 @@ are cast to 32 bits, or else Numba's loops would not vectorise.
 
 import numpy as np
 
-from suppmapp.arrays import Floats, as_uint64
+from suppmapp.arrays import Floats, Ints, as_uint64
 from suppmapp.jit import jit
 from suppmapp.versions.alignment.lines import PITCH_CLASSES
 from suppmapp.versions.alignment.paths import IMPOSSIBLE, LENGTH, UNIT, Costs
@@ -18,6 +18,8 @@ HANDICAP = 0.75
 TRITONE = PITCH_CLASSES // 2
 # Before each key's columns stand two that no path crosses. Widths are rounded up to whole vectors.
 _MARGIN, _LANES = 2, 4
+_GREATEST_COSINE = 1.02  # since cells are rounded
+_ROWS_BETWEEN_CHECKS = 4
 
 
 @jit(error_model="numpy")
@@ -74,21 +76,22 @@ def tempo_and_keys(
     for at in range(len(ratios) if len(ratios) > 1 else 0):
         rows, columns = cell_counts(len(one), len(other), ratios[at], TEMPO_CELLS)
         weight = (HANDICAP if at else 1) / (rows * columns) ** 0.25
-        # At some tempos, not even a perfect match could beat a close one.
-        if weight * min(rows, columns) * (1.02 - SEARCH.cell) > best:
-            gains = best_passages(pool(one, rows), pool(other, columns), voices, SEARCH)
-            if weight * gains.max() > best:
-                ratio, best = ratios[at], weight * gains.max()
+        gains = best_passages(pool(one, rows), pool(other, columns), voices, SEARCH, best / weight)
+        if weight * gains.max() > best:
+            ratio, best = ratios[at], weight * gains.max()
     rows, columns = cell_counts(len(one), len(other), ratio, key_cells)
-    return ratio, best_passages(pool(one, rows), pool(other, columns), voices, SEARCH)
+    return ratio, best_passages(pool(one, rows), pool(other, columns), voices, SEARCH, 0.0)
 
 
 @jit()
-def best_passages(rows: Floats, columns: Floats, voices: int, costs: Costs) -> Floats:
+def best_passages(
+    rows: Floats, columns: Floats, voices: int, costs: Costs, to_beat: float
+) -> Floats:
     """Return the gain of two pooled pieces' best single passage, with the columns in each key.
 
     Their first dimensions are the chroma of so many `voices`. Without any, there is only one key.
     The similarities are never held: one row at a time stays in the cache, with all keys end to end.
+    The search stops, with less than `to_beat`, once not even a perfect rest could gain that much.
     """
     keys = PITCH_CLASSES if voices else 1
     width = -(-(len(columns) + _MARGIN) // _LANES) * _LANES
@@ -101,6 +104,9 @@ def best_passages(rows: Floats, columns: Floats, voices: int, costs: Costs) -> F
     low, high = gains[: size // 2], gains[size // 2 :]
     one, two = as_uint64(1), as_uint64(2)
     for row in range(len(rows)):
+        most = min(len(rows) - row, len(columns)) * (_GREATEST_COSINE - costs.cell)
+        if most < to_beat and not row % _ROWS_BETWEEN_CHECKS and _greatest(tops) + most < to_beat:
+            break
         if not row or weights.shape[1] > 2 * voices:
             _unpitched(weights, table, row, voices, tolls, unpitched if voices else gains)
         for voice in range(voices):
@@ -113,21 +119,26 @@ def best_passages(rows: Floats, columns: Floats, voices: int, costs: Costs) -> F
             tops[j] = max(tops[j], score)
     best = np.empty(keys)
     for key in range(keys):
-        top = np.int32(0)
-        for j in range(as_uint64(key * width), as_uint64((key + 1) * width)):
-            top = max(top, tops[j])
-        best[key] = top / UNIT
+        best[key] = _greatest(tops[key * width : (key + 1) * width])
     return best
 
 
 @jit()
+def _greatest(scores: Ints) -> float:
+    top = np.int32(0)
+    for j in range(len(scores)):
+        top = max(top, scores[j])
+    return top / UNIT
+
+
+@jit()
 def _folded(rows: Floats, columns: Floats, voices: int, width: int) -> tuple[Floats, Floats]:
-    """Return (rows, groups, 6) and (groups, 11 * width): the dimensions in groups of six.
+    """Return (rows, groups, 6) and (groups, 12 * width): the dimensions in groups of six.
 
     A voice gives two groups: the sums and the differences of pitch classes a tritone apart. The
     products of both add up to the similarity in one key, and their difference is that a tritone
-    away, which halves the work. The columns go on for five more pitch classes, so that each
-    semitone of transposition only reads one `width` further on.
+    away, which halves the work. The columns hold all twelve pitch classes, so that each semitone
+    of transposition only reads one `width` further on.
     """
     groups = -(-rows.shape[1] // TRITONE)
     weights = np.zeros((len(rows), groups, TRITONE), np.float32)

@@ -148,7 +148,7 @@ def _likeliest(
     columns = pool(inner, count)
     gains = np.array(
         [
-            best_passages(pool(outer, round(count * one)), columns, pitched, SEARCH)
+            best_passages(pool(outer, round(count * one)), columns, pitched, SEARCH, 0.0)
             for one in lengths
         ]
     )
