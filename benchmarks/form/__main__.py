@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.form.examples import as_chords
 from benchmarks.form.fit_movements import cross_validated
-from benchmarks.form.movements import cut_alike, editions_alike, measure, sonatas
+from benchmarks.form.movements import cut_alike, editions_alike
 from benchmarks.form.sets import Song, argument_parser, songs, without_bars
 from benchmarks.form.sources import collection
 from suppmapp import (
@@ -118,14 +118,15 @@ def main() -> None:
             report("billboard's chord lists", map(carried_to_chords, members))
             if arguments.msaf:
                 msaf(members, arguments.msaf)
-    renumbered = sonatas(arguments.clones / "renumbered", arguments.clones, renumbered=True)
-    report("sonatas, held out", (measure(one, find_form(one.piece)) for one in renumbered))
     editions = collection("editions", arguments.collections, arguments.clones)
     report("two editions of a work", editions_alike(editions))
     for name in ("mozart", "mazurkas"):
         paths = sorted((arguments.collections / name).glob("*.krn"))
         report(f"{name}, cut alike with repeats played and skipped", map(cut_alike, paths))
-    report("sonatas, cross-validated", cross_validated(arguments))
+    movements = list(cross_validated(arguments))
+    for title, renumbered in (("sonatas", False), ("renumbered sonatas", True)):
+        rows = (scores for one, scores in movements if one.renumbered == renumbered)
+        report(f"{title}, cross-validated", rows)
 
 
 if __name__ == "__main__":

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from benchmarks.form.sets import Song, unnamed, without_bars
+from benchmarks.form.sets import DETAIL, Song, unnamed, without_bars
 from suppmapp.arrays import Floats
-from suppmapp.boundaries.form.cells import Cells
+from suppmapp.boundaries.form.cells import Cells, bar_edges
 from suppmapp.boundaries.form.folding import fold
+from suppmapp.boundaries.form.hearing import guess_bars
 from suppmapp.boundaries.form.network import FUNCTIONS
 from suppmapp.piece import Piece
 from suppmapp.reading.chroma import chroma_from_notes
@@ -16,6 +17,7 @@ from suppmapp.reading.steps import average_frames
 from suppmapp.timeline import Timeline
 
 LONGEST = 500  # frames of an imitated performance
+LEFT_OUT = 0.15  # the chance that an arrangement leaves a section out
 
 
 @dataclass(frozen=True)
@@ -39,21 +41,29 @@ def variants(name: str, song: Song, random: np.random.Generator) -> Iterator[Son
     """Yield the song as it is read, and then as other users might bring it."""
     yield song
     if name == "billboard":
-        for seconds in random.uniform([0.38, 0.46, 0.54], [0.46, 0.54, 0.66]):
+        for seconds in random.uniform([0.38, 0.54], [0.46, 0.66]):
             yield _on_frames(song, seconds, random)
+        yield _on_frames(rearranged(song, random), random.uniform(0.46, 0.54), random)
         yield _chroma_alone(_on_frames(song, 0.5, random))
-        barred = _on_bars(song, song.downbeats)
-        yield barred
-        yield _chroma_alone(barred)
-        yield _on_bars(song, _quarters(song.downbeats)[::2])
-        yield _on_bars(replace(song, detail=song.chords), song.downbeats)
         yield as_chords(song, random.uniform(0.42, 0.58), random)
+        yield _chroma_alone(_on_bars(song, song.downbeats))
+        yield _on_bars(song, _quarters(song.downbeats)[::2])
+        for heard in (song, replace(song, detail=song.chords)):
+            for one in (heard, rearranged(heard, random)):
+                yield _on_bars(one, one.downbeats)
+            yield _on_guessed_bars(rearranged(heard, random), random)
+        yield _on_guessed_bars(song, random)
     elif name == "beatles-chords":
         # These are few, and the only songs whose bars were marked apart from their sections.
-        yield from (song, without_bars(song)) * 3
-        yield from (song, song)
+        yield from (song, without_bars(song)) * 2
         for seconds in random.uniform([0.42, 0.5], [0.5, 0.58]):
             yield _on_frames(song, seconds, random)
+        yield _on_guessed_bars(song, random)
+        if (bars := bar_edges(song.piece)) is not None:
+            for turn in range(9):
+                one = rearranged(replace(song, downbeats=song.piece.edges[bars]), random)
+                one = _on_bars(one, one.downbeats)
+                yield one if turn > 1 else without_bars(one)
     elif name == "invented":
         yield without_bars(song)
     elif name == "editions":
@@ -66,6 +76,51 @@ def variants(name: str, song: Song, random: np.random.Generator) -> Iterator[Son
         yield without_bars(song)
         yield _chroma_alone(song)
         yield _chroma_alone(without_bars(song))
+
+
+def rearranged(song: Song, random: np.random.Generator) -> Song:
+    """Return another arrangement: some sections are left out, and some runs of them come again."""
+    count, longest = len(song.letters), np.diff(song.edges).argmax()
+    order = [one for one in range(count) if random.random() > LEFT_OUT or one == longest]
+    for _ in range(random.integers(3) * (count > 3)):
+        first = random.integers(1, count - 1)
+        run = range(first, min(first + random.integers(1, 4), count - 1))
+        # A run goes where it can follow on: after music like that which it followed, or its own.
+        fitting = song.letters[first - 1], song.letters[run[-1]]
+        places = [place for place, one in enumerate(order[:-1], 1) if song.letters[one] in fitting]
+        if places:
+            place = random.choice(places)
+            order[place:place] = run
+    # Analysts mark a section a little before or after its bar line.
+    edges = song.downbeats[np.abs(song.downbeats - song.edges[:, None]).argmin(axis=1)]
+    order = [one for one in order if edges[one + 1] > edges[one]]
+    starts, ends = edges[order], edges[1:][order]
+    new = np.append(0, np.cumsum(ends - starts))
+
+    def moved(times: Floats) -> Floats:
+        parts = zip(starts, ends, new, strict=False)
+        inner = (times[(times >= start) & (times < end)] - start + to for start, end, to in parts)
+        return np.concatenate([*inner, new[-1:]])
+
+    def spliced(piece: Piece) -> Piece:
+        times = np.arange(0, new[-1] + 0.2, DETAIL.frame_seconds)
+        middles = (times[:-1] + times[1:]) / 2
+        sources = middles + (starts - new[:-1])[np.searchsorted(new[1:-1], middles)]
+        steps = np.searchsorted(piece.edges[1:-1], sources)
+        rows = {name: getattr(piece, name) for name in ("bass", "level")}
+        rows = {name: row[..., steps] for name, row in rows.items() if row is not None}
+        return Piece.on(Timeline("frames", times), piece.chroma[:, steps], **rows)
+
+    return replace(
+        song,
+        edges=new,
+        letters=tuple(song.letters[one] for one in order),
+        functions=tuple(song.functions[one] for one in order),
+        phrases=tuple(map(moved, song.phrases)),
+        detail=spliced(song.detail),
+        chords=None,
+        downbeats=moved(song.downbeats),
+    )
 
 
 def as_chords(song: Song, seconds: float, random: np.random.Generator) -> Song:
@@ -88,6 +143,16 @@ def _on_frames(song: Song, seconds: float, random: np.random.Generator) -> Song:
 def _on_bars(song: Song, downbeats: Floats) -> Song:
     steps = np.arange(4 * len(downbeats) - 4)
     return _on(song, Timeline("given", _quarters(downbeats), steps // 4 + 1, steps % 4 + 1.0))
+
+
+def _on_guessed_bars(song: Song, random: np.random.Generator) -> Song:
+    """The phrases that are found are a little off, and some are missed."""
+    frames = _on_frames(song, random.uniform(0.45, 0.55), random).piece
+    places = np.arange(frames.steps + 1)
+    starts = np.interp((*song.phrases, song.edges)[0][1:-1], frames.edges, places)
+    starts = (starts + random.normal(0, 0.3, len(starts)))[random.random(len(starts)) > 0.15]
+    lines = guess_bars(np.union1d(starts.round().clip(0, frames.steps), [0, frames.steps]))
+    return _on_bars(replace(song, detail=frames), np.interp(lines, places, frames.edges))
 
 
 def _on(song: Song, timeline: Timeline) -> Song:

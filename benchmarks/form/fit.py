@@ -9,6 +9,7 @@ changed, the networks can be kept.
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ from suppmapp.boundaries.form.letters import Comparison
 from suppmapp.boundaries.form.network import (
     LAYERS,
     NAMES,
+    NETWORKS,
     SONG,
     WEIGHTS,
     chances,
@@ -41,9 +43,9 @@ from suppmapp.boundaries.form.similarity import likeness
 WIDTH, HIDDEN, TOLD, PAIR_UNITS = 32, 48, 12, 24
 BATCH_CELLS = 1200
 NAMES_WEIGHT, SONG_WEIGHT = 0.5, 3
-STEPS = {"bars": 4_200, "frames": 12_000}
+STEPS = {"bars": 4_800, "frames": 12_000}
 DROPOUT = {"bars": 0.15, "frames": 0.22}
-INVENTED = 600
+INVENTED = 800
 
 
 class Example(NamedTuple):
@@ -78,9 +80,9 @@ def batches(examples: Sequence[Example], random: np.random.Generator) -> Iterato
             yield Example(*map(torch.stack, zip(*groups[place], strict=True)))
 
 
-def fit_network(examples: Sequence[Example], grid: str, steps: int) -> Weights:
-    torch.manual_seed(0)
-    random, layers = np.random.default_rng(0), LAYERS[grid]
+def fit_network(examples: Sequence[Example], grid: str, seed: int) -> Weights:
+    torch.manual_seed(seed)
+    random, layers = np.random.default_rng(seed), LAYERS[grid]
     cues = torch.cat([one.own[::7] for one in examples])
     shapes = {"in": (cues.shape[1], WIDTH), "out": (WIDTH, SONG + 1), "out_bias": (SONG + 1,)}
     for layer, reach in enumerate(layers):
@@ -108,7 +110,7 @@ def fit_network(examples: Sequence[Example], grid: str, steps: int) -> Weights:
         song = surprise(out[..., SONG].mean(1), one.song)
         return (starts + NAMES_WEIGHT * names / bar + SONG_WEIGHT * song) / 100
 
-    return descend(weights, map(loss, batches(examples, random)), steps)
+    return descend(weights, map(loss, batches(examples, random)), STEPS[grid])
 
 
 def pairs(song: Song) -> np.ndarray:
@@ -172,15 +174,16 @@ def fitting_songs(sets: dict[str, list[Song]]) -> list[tuple[str, list[Song]]]:
     ]
 
 
-def fit_grid(grid: str, fitting: list[tuple[str, list[Song]]]) -> Weights:
+def fit_grid(grid: str, fitting: list[tuple[str, list[Song]]]) -> dict[str, Weights]:
     chosen = (one for _, ways in fitting for one in ways)
     chosen = (one for one in chosen if (bar_edges(one.piece) is not None) == (grid == "bars"))
-    return fit_network([example(one) for one in chosen], grid, STEPS[grid])
+    examples = [example(one) for one in chosen]
+    return {name: fit_network(examples, grid, seed) for seed, name in enumerate(NETWORKS[grid])}
 
 
 def fit_networks(sets: dict[str, list[Song]]) -> None:
     fitting = fitting_songs(sets)
-    networks = {grid: fit_grid(grid, fitting) for grid in LAYERS}
+    networks = fit_grid("bars", fitting) | fit_grid("frames", fitting)
     # Letters are fitted on the sections that these networks find.
     store(networks)
     store(networks | {"letters": fit_letters(fitting)})
@@ -195,7 +198,7 @@ def main() -> None:
     if not arguments.keep_networks:
         fit_networks({name: songs(name, arguments) for name in READERS})
     fit_movements(*lessons(arguments))
-    store({name: fitted(name) for name in (*LAYERS, "letters", *RIDGES)})
+    store({name: fitted(name) for name in (*chain(*NETWORKS.values()), "letters", *RIDGES)})
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -59,7 +59,8 @@ class Marked(NamedTuple):
 def as_movement(piece: Piece) -> Movement:
     once = fold(replace(piece, seconds=None)).piece
     cells = into_cells(once)
-    return Movement(cells, hear(cells), signs_of(once.marks[cells.starts], once.bars[cells.starts]))
+    signs = signs_of(once.marks[cells.starts], once.bars[cells.starts])
+    return Movement(cells, hear(cells), signs, once.notes)
 
 
 def marked(analysed: Analysed) -> Marked:
@@ -76,7 +77,10 @@ def lessons(arguments: Namespace) -> tuple[list[Marked], list[Movement]]:
         opus, *_, last = song.id.split("-")
         if int(opus[:3]) not in SONATA_OPUSES and 24 < song.piece.bars.max() < 300:
             others.setdefault((opus, last * last.isdecimal()), song.piece)
-    analysed = sonatas(arguments.collections / "sonatas", arguments.clones)
+    analysed = chain(
+        sonatas(arguments.collections / "sonatas", arguments.clones),
+        sonatas(arguments.clones / "renumbered", arguments.clones, renumbered=True),
+    )
     return [*map(marked, analysed)], [*map(as_movement, others.values())]
 
 
@@ -178,7 +182,7 @@ def fit_movements(analysed: Sequence[Marked], others: Sequence[Movement]) -> Non
     _fit("sonata", tables, losses)
 
 
-def cross_validated(arguments: Namespace) -> Iterator[dict[str, float]]:
+def cross_validated(arguments: Namespace) -> Iterator[tuple[Analysed, dict[str, float]]]:
     """Score each movement with weights from other sonatas. It leaves such weights loaded."""
     analysed, others = lessons(arguments)
     sonata_names = [one.source.name.partition("-")[0] for one in analysed]
@@ -186,4 +190,4 @@ def cross_validated(arguments: Namespace) -> Iterator[dict[str, float]]:
     for left_out in range(FOLDS):
         fit_movements([*compress(analysed, folds != left_out)], others)
         for one in compress(analysed, folds == left_out):
-            yield measure(one.source, find_form(one.source.piece))
+            yield one.source, measure(one.source, find_form(one.source.piece))

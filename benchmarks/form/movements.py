@@ -24,6 +24,7 @@ class Analysed:
     piece: Piece
     units: list[tuple[int, int, str]]
     key: str
+    renumbered: bool = False
 
     def bars(self, deepest: int) -> list[int]:
         return sorted({bar for bar, level, _ in self.units if level <= deepest and bar > 1})
@@ -39,7 +40,7 @@ def sonatas(
         with path.with_suffix(".form.csv").open(newline="") as file:
             units = [(int(bar), int(level), name) for bar, level, name in [*csv.reader(file)][1:]]
         key = re.findall(r"^\*([A-Ga-g][#-]?):", path.read_text(errors="replace"), re.MULTILINE)
-        yield Analysed(path.stem, read(path), units, key[0])
+        yield Analysed(path.stem, read(path), units, key[0], renumbered)
 
 
 def first_bars(sections: Sections, piece: Piece, function: str | None = None) -> list[int]:

@@ -20,9 +20,11 @@ from suppmapp.boundaries.form.cues import leaps
 from suppmapp.boundaries.form.cuts import likely_cuts
 from suppmapp.boundaries.form.diagonals import LOOPS, SPANS, diagonal_sums, overlaid, repeats
 from suppmapp.boundaries.form.grouping import group_sections, part_kinds
-from suppmapp.boundaries.form.hearing import WINDOW
+from suppmapp.boundaries.form.hearing import WINDOW, guess_bars
+from suppmapp.boundaries.form.keys import key_names
 from suppmapp.boundaries.form.letters import letters
 from suppmapp.boundaries.form.similarity import Likeness, band, by_distance, window_means
+from suppmapp.boundaries.form.texture import figuration
 from suppmapp.piece import MAX_STEPS
 from suppmapp.reading.collection.entries import list_entries
 
@@ -124,6 +126,49 @@ def test_each_section_has_its_key():
     assert found.coarse.keys == ("C major", "C major", "F minor", "C major")
 
 
+@pytest.mark.parametrize(
+    ("home", "wanted"),
+    [
+        (0, "C Db Eb F# Ab Bb c# eb f# bb"),
+        (10, "Bb Db Eb Gb Ab eb"),
+        (13, "c# G# F# C# d# g#"),
+        (6, "F# C# d# a#"),
+        (15, "eb Gb Cb ab Bb"),
+    ],
+)
+def test_keys_are_spelt_as_the_home_key_has_them(home, wanted):
+    short = [name[:-6].lower() if name.endswith("minor") else name[:-6] for name in key_names(home)]
+    assert set(wanted.split()) <= set(short)
+    assert [short.index(one) for one in wanted.split()[:1]] == [home]
+
+
+def test_bars_are_guessed_from_the_lengths_of_phrases():
+    # Four, eight, six and four bars of 4.5 frames, after two frames of silence.
+    found = guess_bars(np.array([0, 2, 20, 56, 83, 101]))
+    np.testing.assert_allclose(found, [0, *(2 + 4.5 * np.arange(23))])
+
+
+def test_a_song_without_bar_lines_is_cut_where_its_sections_start():
+    form, piece = "ABCBCDCC", from_features(song("ABCBCDCC", metre=5)[0], frame_rate=2)
+    assert spelling(find_form(piece).coarse) == (form, list(range(0, 321, 40)))
+
+
+def test_figuration_tells_an_alberti_bass_from_chords_in_any_key():
+    alberti = [(beat / 2, 48 + [0, 7, 4, 7][beat % 4]) for beat in range(8)]
+    chords = [(beat, 48 + tone) for beat in (0, 2) for tone in (0, 4, 7)]
+    tune = [(beat, 84 + 2 * beat) for beat in range(4)]
+    bars = [(alberti, 0), (alberti, 0), (alberti, 2), (chords, 0), (chords, 0)]
+    notes = np.array(
+        [
+            (4 * bar + beat, 4 * bar + beat + 0.5, pitch + key)
+            for bar, (hand, key) in enumerate(bars)
+            for beat, pitch in hand + tune
+        ]
+    )
+    found = figuration(notes, 4 * np.arange(6))
+    assert found[1] @ found[2] > 0.95 > 0.8 > found[1] @ found[4]
+
+
 def test_a_piece_of_several_windows_has_no_seams():
     form = "ABACBDCD" * (WINDOW // 64 + 2)
     chroma, beats = song(form)
@@ -174,15 +219,17 @@ def test_bad_input_is_refused():
     st.sampled_from([1, 2, 12]),
     st.floats(0, 1),
     st.floats(0, 1),
-    st.booleans(),
+    st.sampled_from(["plain", "written", "timed"]),
 )
 def test_any_input_gives_nested_sections_over_the_whole_piece(
-    steps, size, sounding, downbeats, written
+    steps, size, sounding, downbeats, kind
 ):
     random = np.random.default_rng(steps)
     features = random.random((size, steps)) * (random.random(steps) < sounding)
     piece = Piece(features, beats=np.where(random.random(steps) < downbeats, 1, np.nan))
-    if written:
+    if kind == "timed":
+        piece = replace(piece, seconds=np.arange(steps + 1) / 2)
+    if kind == "written":
         leaps = random.integers(-12, 6, steps) * (random.random(steps) < 0.1)
         onsets = np.sort(random.integers(steps, size=steps))
         piece = replace(
@@ -287,7 +334,7 @@ def test_letters_go_on_past_z_and_variants_get_primes():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "level", "least"), [("pop909", "fine", 0.81), ("beatles-chords", "coarse", 0.68)]
+    ("name", "level", "least"), [("pop909", "fine", 0.81), ("beatles-chords", "coarse", 0.69)]
 )
 def test_accuracy_on_songs_that_were_held_out(shared, name, level, least):
     scores = []

@@ -90,9 +90,27 @@ def test_a_strain_that_is_said_again_at_the_end_is_no_coda(shared):
     assert "coda" not in find_form(read(shared / "data/mazurkas/mazurka06-2.krn")).top.functions
 
 
+def test_a_dominant_pedal_does_not_give_a_part_its_key(shared):
+    form = find_form(read(shared / "data/mazurkas/mazurka06-2.krn"))
+    assert form.top.keys[0] == form.top.keys[-1] == "C# minor"
+    assert "Ab major" not in form.coarse.keys
+
+
+@pytest.mark.parametrize("name", ["mazurkas/mazurka24-1", "sonatas/beethoven14-1"])
+def test_a_short_reprise_makes_neither_a_repeated_sonata_nor_a_rondo(shared, name):
+    functions = find_form(read(shared / f"data/{name}.krn")).top.functions
+    assert not {"exposition", "refrain"} & set(functions)
+
+
+def test_all_the_things_you_are(shared):
+    labels = find_form(read(shared / "data/irb/allthethingsyouare.jazz")).coarse.labels
+    assert labels == ("A", "A'", "B", "A''")
+
+
 def test_autumn_leaves(shared):
     piece = read(shared / "data/irb/autumnleaves.jazz")
-    assert first_bars(find_form(piece).coarse, piece) == [9, 17]
+    sections = find_form(piece).coarse
+    assert (first_bars(sections, piece), sections.labels) == ([9, 17], tuple("AABC"))
 
 
 def test_the_rondo_of_the_pathetique(shared):

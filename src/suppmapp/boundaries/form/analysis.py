@@ -18,6 +18,7 @@ from suppmapp.boundaries.form.keys import PROFILES, home_key, key_tones
 from suppmapp.boundaries.form.network import fitted
 from suppmapp.boundaries.form.returns import Return, find_returns
 from suppmapp.boundaries.form.similarity import RAISED, band, moving_patterns, window_means
+from suppmapp.boundaries.form.texture import figuration
 from suppmapp.piece import Mark
 
 REPEAT = Mark.REPEAT_START | Mark.REPEAT_END
@@ -52,6 +53,7 @@ class Movement:
     cells: Cells
     heard: Hearing
     signs: Ints
+    notes: Floats
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -129,6 +131,10 @@ class Movement:
         cells, count, bars = self.cells, len(self), np.arange(len(self))
         assert self.heard.alike is not None
         sound, near = unit(cells.sound), band(self.heard.alike.passages(2), 8)
+        figures = figuration(
+            self.notes, np.append(cells.starts, cells.starts[-1] + cells.lengths[-1])
+        )
+        figured = band(figures @ figures.T, 4)
         _, _, activity, tune, *_ = cells.surface.transpose(2, 0, 1)
         tonics = (window_means(cells.chords, 6)[1] @ PROFILES.T).argmax(axis=1)
         basses = cells.bass[:, 0].argmax(axis=1)
@@ -147,6 +153,9 @@ class Movement:
             "phrase": _standard(self.heard.phrases),
             "new sound": _standard(np.linalg.norm(leaps(cells.sound, 4), axis=1)),
             "sound heard lately": _standard(band(sound @ sound.T, 8)[:8].max(axis=0)),
+            "new figure": _standard(np.linalg.norm(leaps(figures, 4), axis=1)),
+            "figure goes on": _standard(figured[[5, 6, 8]].max(axis=0)),
+            "figure went on": _standard(np.roll(figured[[0, 2, 3]].max(axis=0), 1)),
             "activity before": np.roll(activity[:, 1:].mean(axis=1), 1),
             "tune before": np.roll(tune[:, 1:3].mean(axis=1), 1),
             "opening": self.like(0, 3).max(axis=0).clip(0.3) - 0.3,

@@ -36,7 +36,7 @@ class Cells:
     """
 
     starts: Ints
-    lengths: Ints
+    lengths: Floats | Ints
     harmony: Floats
     bass: Floats
     melody: Floats
@@ -82,9 +82,9 @@ def unit(vectors: Floats) -> Floats:
     return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-12)[..., None]
 
 
-def into_cells(piece: Piece) -> Cells:
-    """Cut a piece of one step or more into cells."""
-    bars = bar_edges(piece)
+def into_cells(piece: Piece, bars: Floats | Ints | None = None) -> Cells:
+    """Cut a piece of one step or more into cells. `bars` are edges to use instead of its own."""
+    bars = bar_edges(piece) if bars is None else bars
     edges, slots = (_frame_edges(piece), 1) if bars is None else (bars, SLOTS)
     lengths = np.diff(edges)
     count, samples = len(lengths), slots * SAMPLES_PER_SLOT
@@ -131,7 +131,8 @@ def into_cells(piece: Piece) -> Cells:
     arrays = (one.astype(np.float32) for one in (harmony, bass, melody, _standard(surface), colour))
     harmony, bass, melody, surface, colour = arrays
     sources = piece.level is not None, piece.notes is not None
-    return Cells(edges[:-1], lengths, harmony, bass, melody, surface, colour, *sources)
+    starts = np.round(edges[:-1]).astype(np.int64)
+    return Cells(starts, lengths, harmony, bass, melody, surface, colour, *sources)
 
 
 def _shapes(values: Floats) -> Floats:

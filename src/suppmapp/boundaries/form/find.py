@@ -19,7 +19,7 @@ from suppmapp.boundaries.form.cuts import (
 )
 from suppmapp.boundaries.form.folding import Folded, fold, unfold
 from suppmapp.boundaries.form.grouping import group_sections, part_kinds
-from suppmapp.boundaries.form.hearing import Hearing, hear, with_frames
+from suppmapp.boundaries.form.hearing import Hearing, hear, with_bars, with_frames
 from suppmapp.boundaries.form.keys import section_keys
 from suppmapp.boundaries.form.letters import Comparison, kinds_in_turns, letters
 from suppmapp.boundaries.form.movements import (
@@ -35,14 +35,12 @@ from suppmapp.piece import LEVELS, MAX_STEPS, Piece, PieceLike, Sections, featur
 
 # A section of a song is named if its likeliest function has this chance.
 LEAST_NAME_CHANCE = 0.3
-# The network takes too many outros for choruses, which they often repeat.
-NAME_ODDS = {"chorus": 0.8, "outro": 2}
 # No song was fitted as a score, so a score must sound this much more like one, in log-odds.
 SCORE_DOUBT = 4
 # The only recordings that were fitted as no songs are imitations, so real ones are doubted too.
 RECORDING_DOUBT = 2
 # From these log-odds on, a song is believed even if none of its early music comes back.
-SURE_SONG = 5
+SURE_SONG = 2
 # Music of fewer bars, or whose bars vary less, is one section.
 FEWEST_BARS, LEAST_VARIANCE = 5, 0.005
 
@@ -122,10 +120,8 @@ def with_keys(form: Form, piece: Piece) -> Form:
 
 
 def _keys(cells: Cells, cuts: Mapping[str, Ints]) -> dict[str, tuple[str, ...]]:
-    coarse, fine = section_keys(cells, cuts["coarse"], cuts["fine"])
-    # A part has the key in which it opens.
-    top = tuple(coarse[one] for one in cuts["coarse"].searchsorted(cuts.get("top", [])))
-    return {"top": top, "coarse": coarse, "fine": fine}
+    parts = cuts.get("top", cuts["coarse"])
+    return dict(zip(LEVELS, section_keys(cells, parts, cuts["coarse"], cuts["fine"]), strict=True))
 
 
 def _levels(piece: Piece, cells: Cells, signs: Ints, written: bool) -> dict[str, _Level]:
@@ -136,23 +132,27 @@ def _levels(piece: Piece, cells: Cells, signs: Ints, written: bool) -> dict[str,
     # Bar lines that were marked along a recording say less than written ones.
     if cells.barred and not cells.notated and piece.seconds is not None:
         heard = with_frames(heard, cells, into_cells(replace(piece, beats=None)))
-    classical = cells.barred and cells.notated and cells.tonal and heard.alike and heard.song <= 0
-    movement = Movement(cells, heard, signs) if classical else None
+    classical = cells.barred and cells.tonal and heard.alike and heard.song <= 0
+    notes = piece.notes
+    movement = Movement(cells, heard, signs, notes) if classical and notes is not None else None
     returns = movement.returns if movement else []
-    if heard.alike is None:
-        compare = partial(kinds_in_turns, cells, heard.names)
-    else:
-        compare = partial(Comparison(cells, heard.alike, heard.names, returns).kinds)
+    if heard.alike:
         models = literal_models(heard.alike, cells.bar)
         heard = heard._replace(
             phrases=agreed(heard.phrases, models), sections=agreed(heard.sections, models)
         )
+    if heard.song > 0 and not cells.barred and piece.seconds is not None:
+        heard = with_bars(heard, cells, piece)
+    sheet = written and not cells.notated
+    compare = partial(kinds_in_turns, cells, heard.names)
+    if heard.alike:
+        compare = partial(Comparison(cells, heard.alike, heard.names, returns, sheet).kinds)
 
     parts: list[Part] = []
     if movement:
         parts, cuts, phrases = divide_movement(movement)
     else:
-        if written and not cells.notated:
+        if sheet:
             cuts = divide_lead_sheet(heard.sections, repeat_cuts(signs))
         else:
             cuts = likely_cuts(chances(heard.sections), cells.barred, repeat_cuts(signs))
@@ -160,7 +160,7 @@ def _levels(piece: Piece, cells: Cells, signs: Ints, written: bool) -> dict[str,
     coarse = _Level(cuts, *compare(cuts))
     fine = coarse if len(phrases) == len(cuts) else _Level(phrases, *compare(phrases))
     # A lead sheet is one chorus, and says nothing of what is sung to it.
-    if heard.song > 0 and (cells.notated or not written):
+    if heard.song > 0 and not sheet:
         coarse = coarse._replace(functions=_song_functions(coarse, heard))
     if not parts:
         return {"top": _grouped(coarse, cells, signs), "coarse": coarse, "fine": fine}
@@ -185,7 +185,6 @@ def _song_functions(sections: _Level, heard: Hearing) -> tuple[str, ...]:
     if heard.song < SURE_SONG and set(early).isdisjoint(late):
         return ()
     means = np.add.reduceat(heard.names, sections.cuts)
-    means *= [NAME_ODDS.get(name, 1) for name in FUNCTIONS]
     means /= means.sum(axis=1, keepdims=True)
     return tuple(FUNCTIONS[row.argmax()] * bool(row.max() >= LEAST_NAME_CHANCE) for row in means)
 

@@ -21,6 +21,9 @@ LITERAL_LENGTH, LITERAL_LIKENESS = 0.85, 0.75
 MOST_PRIMES = 3
 # In a movement, it is enough that the strongest returns join this share of two sections.
 COMPARED_RETURNS, RETURNING_SHARE = 30, 0.4
+# A lead sheet's sections all use the same few progressions, so they must match bar for bar, or
+# open with the same four bars.
+SHEET_LIKENESS, SHEET_OPENING = 0.75, 0.95
 # In a long piece: how much of a section is compared, and how many cells are taken at a time.
 OPENING_BARS, TURN_CELLS = 12, 320
 
@@ -29,9 +32,14 @@ class Comparison:
     """A window's likeness, made ready for comparing the sections of any level."""
 
     def __init__(
-        self, cells: Cells, alike: Likeness, names: Floats, returns: Sequence[Return] = ()
+        self,
+        cells: Cells,
+        alike: Likeness,
+        names: Floats,
+        returns: Sequence[Return] = (),
+        sheet: bool = False,
     ) -> None:
-        self.cells, self.names, self.returns = cells, names, returns
+        self.cells, self.names, self.returns, self.sheet = cells, names, returns, sheet
         self.alike, self.passages = alike, alike.passages(2 * cells.bar, cells.bar)
         # How exactly this piece repeats itself when it does: 1 in a score, less in a recording.
         self.best = float(np.sort(self.passages.max(axis=0))[int(0.8 * len(cells))])
@@ -81,7 +89,11 @@ class Comparison:
         """Return for each section the first that has its letter, and the first that it repeats."""
         lengths = np.append(cuts[1:], len(self.cells)) - cuts
         aligned = self.aligned(cuts, lengths)
-        same = chances(judge_pairs(fitted("letters"), self.cues(cuts, lengths, aligned)))
+        if self.sheet:
+            same = SAME_LETTER / SHEET_LIKENESS * (aligned[0] + aligned[3]) / 2
+            same[aligned[3] > SHEET_OPENING] = 1
+        else:
+            same = chances(judge_pairs(fitted("letters"), self.cues(cuts, lengths, aligned)))
         if self.returns:
             returning = SAME_LETTER / RETURNING_SHARE * self.returning(cuts, lengths)
             same = np.maximum(same, np.minimum(returning, 1))

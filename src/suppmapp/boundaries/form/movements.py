@@ -15,7 +15,7 @@ SONATA_SHARE, PERIOD_BARS, LONGEST_USUAL = 1 / 12, 9, 24
 # A phrase lasts about so long, and needs this much less evidence than a section.
 PHRASE_BARS, PHRASE_GAIN = 5, 1.4
 # What each cut gains in log-odds, since analysts also count one that is a bar off.
-SECTION_GAIN = 1.3
+SECTION_GAIN = 1.4
 # A strain of so many bars goes by eights, and a cut elsewhere in it pays this much.
 SQUARE_STRAINS, ASKEW = (16, 32), 2.0
 LONGEST_STRAIN = 36  # bars
@@ -29,7 +29,8 @@ def signs_of(marks: Ints, numbers: Ints) -> Ints:
     signs = marks.copy()
     # The second ending is as long as the first, whose bars are missing from the numbering.
     missing = np.diff(numbers, prepend=numbers[0]) - 1
-    endings = ((marks & Mark.ENDING > 0) | (missing > 0)) & (marks & Mark.REPEAT_START == 0)
+    starts = marks & Mark.REPEAT_START > 0
+    endings = ((marks & Mark.ENDING > 0) | (missing > 0) | np.append(starts[1:], False)) & ~starts
     for bar in np.flatnonzero(endings & (marks & Mark.REPEAT_END > 0)):
         length = int(np.clip(missing[bar], 1, LONGEST_ENDING))
         lines = np.flatnonzero(

@@ -15,6 +15,8 @@ LAYERS = {
     "bars": (1, 2, 0, 4, 8, 0, 1, 2, 0, 4, 1),
     "frames": (1, 2, 4, 0, 8, 16, 0, 32, 4, 0, 2, 1),
 }
+# Networks fitted apart err apart. On bars they cost little, so several are averaged.
+NETWORKS = {"bars": ("bars", "bars2", "bars3", "bars4"), "frames": ("frames",)}
 FUNCTIONS = ("intro", "verse", "chorus", "bridge", "instrumental", "outro")
 # The columns of the output, all log-odds.
 PHRASE, SECTION, NAMES, SONG = 0, 1, slice(2, 8), 8

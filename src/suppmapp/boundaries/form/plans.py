@@ -22,7 +22,7 @@ LIKELY_START = -1.5  # log-odds
 # A rondo has a recapitulation if this share of the music before it comes home.
 LEAST_HOMECOMING = 0.06
 # What a start gains in log-odds, since analysts also count a cut that is a bar off.
-PART_GAIN = 1.0
+PART_GAIN = 0.7
 LONGEST_CODA, LATEST_TRIO = 0.3, 0.8  # as shares of the movement
 
 
@@ -40,8 +40,11 @@ def find_plan(movement: Movement) -> list[Part]:
         if len(parts) > 1:
             kept = parts[:1]
             for part in parts[1:]:
-                if kept[-1].start + 2 <= part.start <= len(movement) - 2:
-                    kept.append(part)
+                # A sign beside a start is that start: one of the two stands before an upbeat.
+                signs = movement.marked(REPEAT, max(part.start - 1, 1), part.start + 2)
+                start = min(signs, key=lambda bar: abs(bar - part.start), default=part.start)
+                if kept[-1].start + 2 <= start <= len(movement) - SHORTEST_PART:
+                    kept.append(part._replace(start=start))
             return kept
     return []
 
@@ -136,7 +139,7 @@ def _refrains(movement: Movement, recapitulation: int | None = None) -> list[Par
     cuts = likely_cuts(chances(weigh("part", refrains.cues()) + PART_GAIN), True, fixed)
     spans = pairwise([*cuts[cuts >= opening].tolist(), count])
     runs = [(main, [*run]) for main, run in groupby(spans, lambda span: refrains.holds(*span))]
-    rondo = sum(main for main, _ in runs) > 2
+    rondo = sum(main for main, _ in runs) > 2 and refrains.insistent
     parts = [Part(0, "intro", "intro")] * bool(opening)
     for main, run in runs:
         start, end = run[0][0], run[-1][1]

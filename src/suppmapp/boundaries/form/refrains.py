@@ -22,7 +22,7 @@ from suppmapp.piece import Mark
 REFRAIN_LIKENESS = 0.55
 # A return may start this many bars into the refrain, and bridge so many varied ones.
 VARIED_BARS = 8
-LEAST_STRENGTH = 1.4
+LEAST_STRENGTH, FULL_STRENGTH = 1.4, 3
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,11 @@ class Refrains:
             start, end = one.lag + first, one.lag + min(one.source_end, last)
             free = all(start >= other[1] - 1 or end <= other[0] + 1 for other in spans)
             held = start < end and one.source < last - 1
-            if free and held and one.strength >= np.clip(0.15 * last, LEAST_STRENGTH, 3):
+            if (
+                free
+                and held
+                and one.strength >= np.clip(0.15 * last, LEAST_STRENGTH, FULL_STRENGTH)
+            ):
                 spans.append((start, end if end - one.lag == last else movement.snap(end, 2, 3)))
         joined = spans[:1]
         for start, end in sorted(spans[1:]):
@@ -110,6 +114,11 @@ class Refrains:
             "repeat sign": movement.has(REPEAT),
             "change": np.isin(np.arange(count), movement.changes) * 1.0,
         }
+
+    @property
+    def insistent(self) -> bool:
+        """Whether the refrain comes back twice at some length, and is not only hinted at."""
+        return sum(one.strength >= FULL_STRENGTH for one in self._returns) >= 2
 
     def holds(self, start: int, end: int) -> bool:
         """Tell whether these bars are the refrain, or only say some of it again."""

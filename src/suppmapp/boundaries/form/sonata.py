@@ -60,7 +60,10 @@ class Sonata:
         if first and not movement.signs[first] & Mark.REPEAT_END:
             return first if first >= SHORTEST_PART else 0
         changes = set(movement.marked(Mark.TEMPO, SHORTEST_PART, early))
-        return min(changes & set(movement.marked(Mark.DOUBLE_BAR | Mark.METER)), default=0)
+        lines = movement.marked(Mark.DOUBLE_BAR | Mark.METER)
+        first, *later = sorted(changes.intersection(lines)) or [0]
+        # If the tempo soon changes again, two tempi take turns.
+        return 0 if later and later[0] - first < SHORTEST_EXPOSITION else first
 
     @cached_property
     def repeated(self) -> int:
@@ -125,7 +128,9 @@ class Sonata:
             "no development": np.exp(-np.abs(bars - self.repeated) / 6),
             "too little room": (1 - (count - bars) / max(self.repeated - opening, 1)).clip(0),
         }
-        earliest = max(opening + max(SHORTEST_EXPOSITION, (count - opening) // 3), self.repeated)
+        # A development may well set out with the theme at home.
+        earliest = opening + max(SHORTEST_EXPOSITION, (count - opening) // 3)
+        earliest = min(max(earliest, self.repeated + SHORTEST_PART), count - 1)
         return Choice("recapitulation", cues, range(earliest, max(count - 8, earliest + 1)))
 
     def _second_group(self, recapitulation: int) -> Floats:
@@ -184,6 +189,8 @@ class Sonata:
         none = bars == count - 1
         cues = {name: cue * ~none for name, cue in cues.items()}
         cues |= {"none": none * 1.0, "bars left": none * np.log1p(max(count - expected, 0) / 4)}
+        # A coda would stand after the sign that ends a repeated second half.
+        cues["repeated"] = none * float(bool(movement.marked(Mark.REPEAT_START, close)))
         earliest = min(recapitulation + (close - self.opening) // 2, count - 1)
         return Choice("coda", cues, range(earliest, count))
 
@@ -208,9 +215,10 @@ class Sonata:
     def signs(self, close: int, recapitulation: int) -> Table:
         """Return the cues to whether this is sonata form at all."""
         movement, opening = self.movement, self.opening
-        # A strain that is short, or shorter than the middle, may be a dance's.
+        # A strain that is short, or shorter than the middle, or comes back cut, may be a dance's.
+        room = min((len(movement) - recapitulation) / (close - opening), 1)
         longer = max(recapitulation - close, 2 * SHORTEST_EXPOSITION)
-        repeated = bool(self.repeated) * min((close - opening) / longer, 1)
+        repeated = bool(self.repeated) * min((close - opening) / longer, room)
         inner = slice(close - (close - opening) // 3, recapitulation - 10)
         second = slice(close - (close - opening) // 3, close)
         away = self._away() - movement.in_key(movement.home)
@@ -219,6 +227,7 @@ class Sonata:
             "homecoming": np.sqrt(self.homecoming(recapitulation)) * (1 - repeated / 2),
             "exposition repeated": repeated,
             "refrain": (self.theme[0, inner].max(initial=0.4) - 0.4) * (not repeated),
+            "too little room": 1 - room,
             "second key": away[second].mean(),
         }
         return {name: np.array(cue, float) for name, cue in cues.items()}
