@@ -23,7 +23,8 @@ from benchmarks.speed.measure import command, median, show, warm_up, workspace
 SOURCES = "mazurkas", "mozart", "editions", "asap", "irb", "pop909", "beatles-chords"
 SIZE, SIZE_FOR_CORES = 15_000, 2_500
 IN_PARTS = "candidates", "alignments", "passages"
-ON_PAIRS = *IN_PARTS, "shortlist", "rank_alignment", "rank_structure", "rank_mapp", "rank_histogram"
+RANKINGS = "rank_alignment", "rank_structure", "rank_mapp", "rank_histogram"
+ON_PAIRS = *IN_PARTS, *RANKINGS, "structures", "shortlist"
 # Notes each submission's rule, and runs it here.
 SUBMIT = """#!/bin/sh\ngrep -o "[a-z_]*:job=" "$1" >> submitted\nsh "$1" >> log 2>&1 &\n"""
 
@@ -71,16 +72,18 @@ def cores(collections: Path, scratch: Path, size: int = SIZE_FOR_CORES) -> None:
 def cluster(collections: Path, scratch: Path, size: int = SIZE) -> None:
     """The work on pairs again, with each job submitted through the `cluster-generic` executor."""
     folder, target = _archive(collections, scratch, size), "results/archive/versions.csv"
-    indexes = (f"results/archive/index/{name}.npz" for name in ("windows", "harmony"))
-    command(folder, "snakemake", *indexes, "results/archive/distances/structure.npz")
+    indexes = "windows", "harmony", "fingerprints"
+    command(folder, "snakemake", *(f"results/archive/index/{name}.npz" for name in indexes))
     (folder / "submit").write_text(SUBMIT)
     (folder / "submit").chmod(0o755)
     _forget(folder, ".suppmapp/logs", *(f"results/archive/{rule}" for rule in IN_PARTS))
+    _forget(folder, "results/archive/index/structures")
     for name in (
         "submitted",
         target,
         "results/archive/index/shortlist.npz",
         "results/archive/distances/alignment.npz",
+        "results/archive/distances/structure.npz",
     ):
         (folder / name).unlink(missing_ok=True)
     profile = (

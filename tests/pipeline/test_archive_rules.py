@@ -84,7 +84,8 @@ def test_results_depend_neither_on_parts_nor_on_history(archive, workspace):
         (workspace / "data" / name).write_bytes(content)
     workspace.configure(methods=["alignment"], versions_across=[["new", "old"]])
     code = workspace.use_own_code()
-    code.replace("src/suppmapp/pipeline/places.py", "PER_PART = 500", "PER_PART = 3")
+    code.replace("src/suppmapp/pipeline/stages.py", "part_size: int = 500", "part_size: int = 3")
+    code.replace("workflow/rules/alignment.smk", "part_size=4000", "part_size=2")
     targets = "new+old/query.csv", "old/contains.csv", "old/time_maps.csv"
     workspace.write("data/new/other.krn", score(0))
     workspace.write("data/old/0.krn", score(1).replace("4c ", "4d "))
@@ -95,6 +96,8 @@ def test_results_depend_neither_on_parts_nor_on_history(archive, workspace):
     ours, theirs = workspace.contents(), archive.contents()
     assert "old/alignments/2.npz" in ours
     assert [ours[name] for name in targets] == [theirs[name] for name in targets]
-    path = "results/old/distances/alignment.npz"
-    rankings = (suppmapp.load(one / path)[1] for one in (workspace, archive))
-    np.testing.assert_array_equal(*(one.to_matrix() for one in rankings))
+    assert "old/index/structures/3.npz" in ours
+    for method in ("alignment", "structure"):
+        path = f"results/old/distances/{method}.npz"
+        rankings = (suppmapp.load(one / path)[1] for one in (workspace, archive))
+        np.testing.assert_array_equal(*(one.to_matrix() for one in rankings))

@@ -6,7 +6,8 @@ from sklearn.metrics import average_precision_score
 
 from suppmapp.versions import ranking as ranking_module
 from suppmapp.versions.distances.pairwise import pairwise
-from suppmapp.versions.ranking import rank, rank_matrix, rank_pairs
+from suppmapp.versions.pairs import lots_of
+from suppmapp.versions.ranking import joined, rank, rank_matrix, rank_pairs
 from suppmapp.versions.scores import mutual_neighbours, score_versions
 
 
@@ -69,9 +70,10 @@ def test_ranking_some_pairs():
 @given(
     st.lists(st.tuples(st.integers(-1, 6), st.sampled_from(["both", "both", "old", "new"]))),
     st.sampled_from([1, 3, None]),
+    st.sampled_from([1, 2, 4]),
 )
-def test_an_update_equals_a_plain_sort(pieces, depth):
-    def ranked(members, earlier=None):
+def test_an_update_in_parts_equals_a_plain_sort(pieces, depth, parts):
+    def ranked(members, part, earlier=None):
         places = np.array([pieces[member][0] for member in members])
         distances = on_a_line(places)
         with pytest.MonkeyPatch.context() as patch:
@@ -81,12 +83,13 @@ def test_an_update_equals_a_plain_sort(pieces, depth):
                 places >= 0,
                 depth=depth,
                 earlier=earlier,
+                lots=lots_of(np.array(members, np.uint64) // 2, part=part, parts=parts),
             )
 
     before = [index for index, (_, when) in enumerate(pieces) if when != "new"]
     after = [index for index, (_, when) in enumerate(pieces) if when != "old"]
     now = np.array([after.index(index) if index in after else -1 for index in before], int)
-    found = ranked(after, (ranked(before), now))
+    found = joined([ranked(after, part, (ranked(before, part), now)) for part in range(parts)])
     places = [pieces[index][0] for index in after]
     for piece, place in enumerate(places):
         expected = sorted(
@@ -109,6 +112,20 @@ def test_an_added_piece_costs_only_its_own_pairs():
     asked.clear()
     rank(between, np.ones(30, bool), depth=5, earlier=(earlier, np.arange(29)))
     assert sum(asked) == 30
+
+
+def test_parts_compare_each_pair_once():
+    met = np.zeros((30, 30), int)
+
+    def between(rows, columns):
+        met[np.ix_(rows, columns)] += 1
+        met[np.ix_(columns, rows)] += rows is not columns
+        return np.ones((len(rows), len(columns)))
+
+    for part in range(4):
+        lots = lots_of(np.arange(30, dtype=np.uint64), part=part, parts=4)
+        rank(between, np.ones(30, bool), depth=5, lots=lots)
+    assert (met == 1).all()
 
 
 def test_works_of_one_two_and_thirteen_versions():

@@ -147,11 +147,30 @@ rule index_fingerprints:
         plan.run(output, log)
 
 
-rule rank_structure:
-    """Goes only by how each piece resembles itself, whatever its key or tempo."""
+rule structures:
+    """Each piece's nearest in a part of the pairs. Parts are few, since each lists every piece."""
     input:
         reads("prepared"),
         reads("index_fingerprints"),
+    output:
+        writes("results/{collection}/index/structures/{part}.npz"),
+    log:
+        ".suppmapp/logs/structures/{job}.log",
+    resources:
+        **COMPARISON,
+    params:
+        call="suppmapp.versions.structure:rank_structure",
+        part_size=4000,
+        depth=ranking_depth(setting("alignment", "structure_candidates")),
+        ids=sheet("id"),
+    run:
+        plan.run(output, log)
+
+
+rule rank_structure:
+    """Goes only by how each piece resembles itself, whatever its key or tempo."""
+    input:
+        reads("structures"),
     output:
         writes("results/{collection}/distances/structure.npz"),
     log:
@@ -159,9 +178,7 @@ rule rank_structure:
     resources:
         **COMPARISON,
     params:
-        call="suppmapp.versions.structure:rank_structure",
+        call="suppmapp.versions.collection:from_parts",
         method=Method("structure", boundaries="form"),
-        depth=ranking_depth(setting("alignment", "structure_candidates")),
-        ids=sheet("id"),
     run:
         plan.run(output, log)

@@ -18,9 +18,6 @@ if TYPE_CHECKING:
 # Above this many pieces, rankings keep only their heads and MaPPs are compared by sketches.
 LARGE_COLLECTION = 2000
 LARGE_DEPTH = 100
-# A rule with `{part}` in its path has a task for at most this many pieces. Their number is a power
-# of two, since all work is dealt anew when it changes.
-PIECES_PER_PART = 500
 _OPEN = "\0"  # stands for a piece or part in a path, since no name can hold it
 
 # A value for each piece, by its place. It is lazy, so that asking for one hashes only that piece.
@@ -133,7 +130,7 @@ class Place:
         whole = Task(recipe, path, key, inputs, facts, tolerant=stage.optional)
         if not stage.has("part"):
             return whole
-        parts = 1 << ((self.collection.size - 1) // PIECES_PER_PART).bit_length()
+        parts = 1 << ((self.collection.size - 1) // stage.part_size).bit_length()
 
         def part_of(part: int) -> Task:
             at, own = path.replace(_OPEN, str(part)), {"part": part, "parts": parts}

@@ -66,6 +66,8 @@ class Stage:
         wanted: Whether the default target asks for it. Others are made when a rule reads them.
         only: Which pieces it applies to.
         optional: Whether the run goes on if the function refuses its input.
+        part_size: With `{part}` in its path, there is a task for at most this many pieces. Their
+            number is a power of two, since all work is dealt anew when it changes.
         groups: A config key with lists of collections. It is made for each, into `results/a+b/`.
         across: The collections that a rule of `snakemake paper` reads.
     """
@@ -79,6 +81,7 @@ class Stage:
     wanted: Any = False
     only: Any = None
     optional: bool = False
+    part_size: int = 500
     groups: str = ""
     across: View | None = None
     method: Method | None = None

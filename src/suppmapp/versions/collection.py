@@ -12,7 +12,7 @@ import numpy as np
 from suppmapp.arrays import Bools, Floats, Ints
 from suppmapp.batch import Batch, Stored
 from suppmapp.versions.distances.pairwise import pairwise
-from suppmapp.versions.ranking import BlockDistances, Ranking, rank
+from suppmapp.versions.ranking import BlockDistances, Ranking, joined, rank
 
 
 def index(
@@ -84,10 +84,17 @@ def ranked(
     ids: list[str],
     depth: int | None,
     earlier: Stored | None,
+    lots: tuple[Ints, Ints] | None = None,
 ) -> dict[str, Any]:
     known = (ranking_of(earlier), places_now(earlier["keys"], keys)) if earlier else None
-    ranking = rank(between, usable, depth=depth, earlier=known)
+    ranking = rank(between, usable, depth=depth, earlier=known, lots=lots)
     return vars(ranking) | {"usable": usable, "keys": keys, "ids": ids}
+
+
+def from_parts(parts: Batch) -> Stored:
+    found = [*parts]
+    ranking = joined([*map(ranking_of, found)])
+    return vars(ranking) | {name: found[0][name] for name in ("usable", "ids")}
 
 
 def ranking_of(stored: dict[str, Any]) -> Ranking:
@@ -112,7 +119,7 @@ def _vector(array: Any, shrink: Callable[[Any], Any]) -> Any:
 
 def _stacked(vectors: Sequence[Any]) -> dict[str, Any]:
     """Zeros, like None, mean that a piece is empty."""
-    usable = np.array([one is not None and one.any() for one in vectors])
-    blank = np.zeros_like(vectors[int(usable.argmax())]) if usable.any() else np.zeros(1)
-    rows = [one if is_usable else blank for one, is_usable in zip(vectors, usable, strict=True)]
-    return {"vectors": np.stack(rows), "usable": usable}
+    blank = np.zeros_like(next((one for one in vectors if one is not None and one.any()), [0.0]))
+    fits = (one is not None and (one.shape == blank.shape or one.any()) for one in vectors)
+    stacked = np.array([one if ok else blank for one, ok in zip(vectors, fits, strict=True)])
+    return {"vectors": stacked, "usable": stacked.any(axis=1)}

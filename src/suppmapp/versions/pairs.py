@@ -29,6 +29,12 @@ def places_in(held: Ints, sought: Ints) -> Ints:
     return np.where(held[places] == sought, places, -1)
 
 
+def lots_of(names: Ints, *, part: int, parts: int) -> tuple[Ints, Ints]:
+    """Return each piece's lot, and the lot that it meets in this part."""
+    lots = (names % np.uint64(parts)).astype(np.int32)
+    return lots, (part - lots) % parts
+
+
 def each_pair(
     describe: Callable[[int], Any],
     names: Ints,
@@ -44,8 +50,8 @@ def each_pair(
     A pair is described again only if one of its pieces' `names` has changed, or its `note`, which
     is a number that stands for whatever else `describe` depends on.
     """
-    lots = (names % np.uint64(parts)).astype(np.int32)
-    own = np.flatnonzero((lots[pairs[:, 0]] + lots[pairs[:, 1]]) % parts == part)
+    lots, met = lots_of(names, part=part, parts=parts)
+    own = np.flatnonzero(met[pairs[:, 0]] == lots[pairs[:, 1]])
     keys = np.column_stack([names[pairs[own]], notes[own].astype(np.uint64)]) @ _MIXERS
     old = earlier or {"keys": keys[:0], "counts": np.zeros(0, int), "rows": np.zeros((0, 1))}
     places = places_in(old["keys"], keys)

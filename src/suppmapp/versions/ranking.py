@@ -1,6 +1,6 @@
 """Each piece's nearest neighbours, found in blocks and updated without starting again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,11 +66,14 @@ def rank(
     *,
     depth: int | None = None,
     earlier: tuple[Ranking, Ints] | None = None,
+    lots: tuple[Ints, Ints] | None = None,
 ) -> Ranking:
     """Return the `depth` nearest neighbours (default: all) among the usable pieces.
 
     `earlier` is a previous ranking with each of its pieces' present index, or -1 for a piece that
     has changed or gone. What it still knows is not computed again, and the result is the same.
+
+    `lots` narrows the work to one part: it gives each piece's lot, and the only lot that it meets.
     """
     count = len(usable)
     depth = max(count - 1, 0) if depth is None else min(depth, max(count - 1, 0))
@@ -78,8 +81,6 @@ def rank(
     known, complete = np.zeros(count, bool), np.zeros(count, bool)
     if earlier is not None:
         _carry_over(*earlier, best, known, complete)
-    new = np.flatnonzero(usable & ~known)
-    old = np.flatnonzero(usable & known)
 
     def merge(rows: Ints, columns: Ints, distances: Floats) -> None:
         # Once the lists are full, few of a block are near enough to enter.
@@ -91,18 +92,36 @@ def rank(
         merged.partition(depth - 1, axis=1)
         best[rows] = merged[:, :depth]
 
-    if depth:
-        for rows in _blocks(np.flatnonzero(usable & known & ~complete)):
-            for columns in _blocks(old):
-                merge(rows, columns, between(rows, columns))
-        for index, rows in enumerate(_blocks(new)):
-            merge(rows, rows, between(rows, rows))
-            for columns in _blocks(new)[:index] + _blocks(old):
-                distances = between(rows, columns)
-                merge(rows, columns, distances)
-                merge(columns, rows, distances.T)
+    own, met = lots or (np.zeros(count, int),) * 2
+    for rows, columns, is_mutual in _meetings(usable & (depth > 0), known, complete, own, met):
+        merge(rows, columns, distances := between(rows, columns))
+        if is_mutual:
+            merge(columns, rows, distances.T)
     best.sort(axis=1)
     return _unpack(best)
+
+
+def joined(parts: Sequence[Ranking]) -> Ranking:
+    """Return the ranking of all pairs, given that of each part of them."""
+    packed = np.hstack([_pack(one.distances, one.neighbours) for one in parts])
+    packed.sort(axis=1)
+    return _unpack(packed[:, : parts[0].neighbours.shape[1]])
+
+
+def _meetings(
+    usable: Bools, known: Bools, complete: Bools, own: Ints, met: Ints
+) -> Iterator[tuple[Ints, Ints, bool]]:
+    """Yield the blocks of rows and columns to compare, and whether the columns need them too."""
+    for lot, other in sorted({*zip(own[usable].tolist(), met[usable].tolist(), strict=True)}):
+        ours, theirs = usable & (own == lot), usable & (own == other)
+        old, new = _blocks(theirs & known), _blocks(theirs & ~known)
+        for rows in _blocks(ours & known & ~complete):
+            yield from ((rows, columns, False) for columns in old)
+        for index, rows in enumerate(_blocks(ours & ~known)):
+            if lot == other:
+                yield rows, rows, False
+            before = new[:index] if lot == other else new if other < lot else []
+            yield from ((rows, columns, True) for columns in before + old)
 
 
 def _carry_over(ranking: Ranking, now: Ints, best: Ints, known: Bools, complete: Bools) -> None:
@@ -126,7 +145,8 @@ def _by_row(count: int, rows: Ints, packed: Ints) -> Ints:
     return table
 
 
-def _blocks(indices: Ints) -> list[Ints]:
+def _blocks(chosen: Bools) -> list[Ints]:
+    indices = np.flatnonzero(chosen)
     return [indices[start : start + _BLOCK] for start in range(0, len(indices), _BLOCK)]
 
 

@@ -20,6 +20,7 @@ from suppmapp.versions.alignment.paths import Costs
 from suppmapp.versions.alignment.search import best_passages, next_cosine, pool
 from suppmapp.versions.collection import ranked
 from suppmapp.versions.distances.fingerprints import fingerprint_distances
+from suppmapp.versions.pairs import lots_of, names_of
 
 # A cell is a second of a recording. Each is described by its cosines with the cells this near.
 CELL_PULSES = 2
@@ -87,9 +88,11 @@ def rank_structure(
     *,
     ids: list[str],
     earlier: Stored | None,
+    part: int,
+    parts: int,
     depth: int | None = None,
 ) -> Stored:
-    """Rank a collection, from its `Prepared` pieces and the index of its fingerprints."""
+    """Rank by one part of the pairs, from the `Prepared` pieces and their fingerprints."""
     is_aligned = len(pieces) <= MAX_ALIGNED
     described = cache(lambda place: echoes(pieces[place]))
     factor = cache(lambda one, other: echo_factor(described(one), described(other)))
@@ -102,8 +105,9 @@ def rank_structure(
         return distances * np.reshape(factors, distances.shape)
 
     both = zip(pieces.keys, index["keys"], strict=True)
-    keys = [f"{one} {other} {is_aligned}" for one, other in both]
-    return ranked(keys, between, index["usable"], ids, depth, earlier)
+    keys = [f"{one} {other} {is_aligned} {parts}" for one, other in both]
+    lots = lots_of(names_of(keys), part=part, parts=parts)
+    return ranked(keys, between, index["usable"], ids, depth, earlier, lots)
 
 
 def _near_cosines(voice: Ints, count: int) -> Floats:
