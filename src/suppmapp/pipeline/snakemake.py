@@ -20,7 +20,7 @@ from snakemake.parser import parse
 from snakemake.scheduling.job_scheduler import JobScheduler
 
 from suppmapp.pipeline.engine.files import write_atomically
-from suppmapp.pipeline.engine.task import SCRATCH, digest, file_digest
+from suppmapp.pipeline.engine.task import digest, file_digest
 from suppmapp.pipeline.stages import Stage
 
 _RESERVED = {field.name for field in dataclasses.fields(Stage)[4:]}
@@ -143,7 +143,7 @@ def _parse_once(file: Any, workflow: Any, linemap: dict[int, int], rulecount: in
     """Parsing and compiling our rules would be a tenth of a run with nothing to do."""
     path = file.get_path_or_uri(secret_free=True)
     about = f"{sys.version} {snakemake.__version__} {path} {file_digest(path)}"
-    kept = f"{SCRATCH}/rules/{digest(about)}"
+    kept = f"{workflow.sourcecache.cache_path}/suppmapp/{digest(about)}"  # for all workspaces
     try:
         code, rules, lines = marshal.loads(Path(kept).read_bytes())
     except (OSError, EOFError, ValueError):
